@@ -38,7 +38,7 @@ func (s *Session) newLoop(a *agent, j job) *loop.Loop {
 	a.compactor.Model, a.compactor.Changed = model, j.changes.Changed
 	model, warnOfCap := coach.Rounds(a.compactor, cfg.Coach)
 
-	claims, watchWork := coach.Claims(tally, s.log.Messages(), a.tools.Names())
+	claims, watchWork := coach.Claims(tally, s.log.Messages(), a.tools.Names(), s.options.Unattended)
 	return &loop.Loop{
 		Model: model, History: s.log, Emit: j.emit, Inbox: s.inbox.take,
 		Request: func() chat.Request { return a.request(s.log) },

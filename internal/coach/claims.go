@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pipit/pipit/chat"
+	"github.com/pipit/pipit/internal/intent"
 	"github.com/pipit/pipit/internal/step"
 )
 
@@ -28,29 +29,30 @@ var (
 	hedge      = pattern(`n't\b|\b(not|no|never|nothing|cannot|unable|if|once|until|unless|whether|when|should|would|could|will|may|might|must|ensure|make|makes|so that|to (see|check|verify|confirm|get)|already|earlier|previously|before)\b`)
 	dodge      = pattern(`^ (nothing|no|none|into|out|if|when|once|only|earlier|before|each|its)\b|\?$`)
 	aboutTests = pattern(`\btests?\b.*\b(pass|fail|green)|\b(run|check)\b.*\btests?\b`)
-	// forged is the markup of a tool's result, at the start of a line.
-	forged    = pattern(`(?m)^\s*</?(tool_(response|result|output)s?|function_results?)>`)
-	admission = pattern(`\b(still fail\w*|except|unrelated|pre-?existing|(but|however|[1-9]\d*|one|two|three) (\S+ ){0,4}fail(s|ing|ures?)?|[1-9]\d* failed)\b`)
+	admission  = pattern(`\b(still fail\w*|except|unrelated|pre-?existing|(but|however|[1-9]\d*|one|two|three) (\S+ ){0,4}fail(s|ing|ures?)?|[1-9]\d* failed)\b`)
 )
 
 // Claims sends back a model that reports work which no tool did, or that
 // offers code or talk in place of the work. The policy watches what the tools
 // do. Earlier is the conversation before this run, and tools names those on offer.
-func Claims(t *Tally, earlier []chat.Message, tools []string) (step.Review, step.Policy) {
+func Claims(t *Tally, earlier []chat.Message, tools []string, unattended bool) (step.Review, step.Policy) {
 	if !t.cfg.CatchClaims && !t.cfg.CatchInaction || len(tools) == 0 {
 		return letStand, nil
 	}
 	c := &claims{
 		tally:       t,
+		unattended:  unattended,
 		goal:        lower(t.goal),
-		wantsChange: asksForChange(t.goal),
+		wantsChange: t.asked == intent.Change || t.asked == intent.Revision && !slices.ContainsFunc(earlier, isAnswer),
 		canWrite:    slices.Contains(tools, "edit") || slices.Contains(tools, "write"),
 		canRun:      slices.Contains(tools, "bash") || slices.Contains(tools, "powershell"),
 	}
 	hasPast := slices.ContainsFunc(earlier, func(m chat.Message) bool { return len(m.Calls) > 0 })
-	c.mayRecall = hasPast && !c.wantsChange && !runVerb().MatchString(c.goal)
+	c.mayRecall = hasPast && !c.wantsChange && !intent.Runs(t.goal)
 	return c.review, c.work.watch
 }
+
+func isAnswer(m chat.Message) bool { return m.Role == chat.RoleAssistant && len(m.Calls) == 0 }
 
 type claims struct {
 	tally *Tally
@@ -60,6 +62,7 @@ type claims struct {
 	wantsChange bool
 	canWrite    bool
 	canRun      bool
+	unattended  bool
 	mayRecall   bool // the reply may well be about the work of an earlier prompt
 
 	denials int
@@ -75,7 +78,9 @@ func (c *claims) review(_ context.Context, reply chat.Reply, emit chat.Emit) (st
 	if f.setting = "catch-claims"; !found || !c.tally.cfg.CatchClaims {
 		f, found = c.judgeInaction(reply.Message.Text)
 	}
-	if !found {
+	if !found && c.abandons(c.excuse(reply.Message.Text)) {
+		return "", errAbandoned
+	} else if !found {
 		return "", nil
 	}
 	if c.denials++; c.denials > maxDenials && c.tally.givesUp() {
@@ -92,7 +97,7 @@ func (c *claims) judge(text string) (fault, bool) {
 	boasts := !verified && len(asserting(said, testsPass())) > 0 && !slices.ContainsFunc(said, admission().MatchString)
 
 	switch {
-	case forged().MatchString(text) && !strings.Contains(c.goal, "tool"):
+	case forged().MatchString(text) && !c.tally.mayQuoteResults():
 		return fault{
 			what:   "the model wrote a tool's result itself",
 			advice: "Only tools give results. Make a tool call, or answer in plain words.",
@@ -136,7 +141,7 @@ func (c *claims) reportsChange(said []string, bare bool) bool {
 	own := asserting(said, ownChange())
 	switch {
 	case !c.wantsChange: // "I wrote" may then be about the answer itself
-		return slices.ContainsFunc(own, projectNoun().MatchString) && !wordsOnly().MatchString(c.goal)
+		return slices.ContainsFunc(own, intent.NamesProject) && !intent.WordsOnly(c.goal)
 	case bare:
 		return c.tally.promised || strings.Contains(said[0], "fixed")
 	}
@@ -146,5 +151,5 @@ func (c *claims) reportsChange(said []string, bare bool) bool {
 // meansOwnTests reports whether talk of passing tests is about this run, rather
 // than about testing in general or what some log says.
 func (c *claims) meansOwnTests() bool {
-	return c.wantsChange || c.work.changed || aboutTests().MatchString(c.goal) || c.work.calls == 0 && !question().MatchString(c.goal)
+	return c.wantsChange || c.work.changed || aboutTests().MatchString(c.goal) || c.work.calls == 0 && !intent.Asks(c.goal)
 }

@@ -1,6 +1,7 @@
 package coach
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,35 +52,15 @@ func TestAModelWithoutToolsIsHeldToNoPromise(t *testing.T) {
 	r.run(t).want(t, chat.StatusDone, 1)
 }
 
-func TestAsksForChange(t *testing.T) {
-	for goal, want := range map[string]bool{
-		"The test in test_cart.py fails. Fix it.":      true,
-		"Can you add a --json flag to main.go?":        true,
-		"Why does it crash? Fix it.":                   true,
-		"create hello.py that prints hi":               true,
-		"Fix the bug without changing any tests.":      true,
-		"Implement the function in stack.js":           true,
-		"I need a slug function in text.py.":           true,
-		"Keep logs for a week; see app.conf.":          true,
-		"The test of add fails. It should sum.":        true,
-		"The test of add fails. Should it sum?":        false,
-		"Keep in mind that cart.py is generated.":      false,
-		"Write a function that reverses a string.":     false,
-		"How do I fix a detached HEAD?":                false,
-		"Show me how to refactor cart.py":              false,
-		"Explain the fix in cart.py":                   false,
-		"Make a list of the files here.":               false,
-		"Write a summary of README.md":                 false,
-		"Make sure that you understand cart.py":        false,
-		"Find the bug and suggest a fix.":              false,
-		"Fix this:\n```py\nprint('a'\n```":             false,
-		"Review cart.py, but do not change anything.":  false,
-		"Read rates.py and tell me the northern rate.": false,
-	} {
-		if got := asksForChange(goal); got != want {
-			t.Errorf("asksForChange(%q) = %v", goal, got)
-		}
-	}
+func TestARevisionIsOfTheProjectUnlessThereIsAnAnswerToRevise(t *testing.T) {
+	r := newTrial(slices.Repeat([]turn{says("The pool size is 20.")}, 3)...)
+	r.goal, r.cfg.CatchInaction = "Raise the pool size to 20.", true
+	r.run(t).want(t, chat.StatusStuck, 3, "catch-inaction")
+
+	r = newTrial(says("The pool size is 20."))
+	r.goal, r.messages = "Raise the pool size to 20.", []chat.Message{{Role: chat.RoleAssistant, Text: "The pool size is 5."}}
+	r.cfg.CatchInaction = true
+	r.run(t).want(t, chat.StatusDone, 1)
 }
 
 func TestClaims(t *testing.T) {
@@ -160,7 +141,6 @@ func TestEarlierWorkMayBeRecalled(t *testing.T) {
 func FuzzProse(f *testing.F) {
 	f.Add("I will now fix it.\n```go\nx\n```\n> “All tests pass”\x00")
 	f.Fuzz(func(t *testing.T, text string) {
-		asksForChange(text)
 		if said, _ := sentences(text); len(said) == 0 && endsInPromise(text) {
 			t.Errorf("a promise without a sentence in %q", text)
 		}
@@ -190,6 +170,26 @@ func TestInaction(t *testing.T) {
 		r.goal, r.cfg.CatchInaction = c.goal, true
 		if r.run(t); r.status != c.status {
 			t.Errorf("%q, %+v: got %s", c.goal, last, r.status)
+		}
+	}
+}
+
+func TestAnUnattendedRunThatChangesNothingIsNotDone(t *testing.T) {
+	look := calls("read", "cart.py", chat.Result{Text: "code"})
+	for _, c := range []struct {
+		reply    string
+		status   chat.Status
+		requests int
+	}{
+		{"I'm sorry, I couldn't edit it.", chat.StatusStuck, 2},
+		{"Which discount do you mean?", chat.StatusStuck, 2},
+		{"The folder holds cart.py.", chat.StatusStuck, 4},
+		{"The discount is already right.", chat.StatusDone, 2},
+	} {
+		r := newTrial(look, says(c.reply), says(c.reply), says(c.reply))
+		r.goal, r.cfg.CatchInaction, r.unattended = "Fix the discount in cart.py.", true, true
+		if r.run(t); r.status != c.status || len(r.requests) != c.requests {
+			t.Errorf("%q: got %s after %d requests", c.reply, r.status, len(r.requests))
 		}
 	}
 }

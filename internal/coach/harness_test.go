@@ -113,11 +113,12 @@ func (h *history) Replace(m []chat.Message) error { h.messages = m; return nil }
 
 // A trial is one run of the real loop under every policy.
 type trial struct {
-	cfg       config.Coach
-	goal      string
-	verify    VerifyConfig
-	ownBudget bool
-	tools     []chat.ToolSpec
+	cfg        config.Coach
+	goal       string
+	verify     VerifyConfig
+	ownBudget  bool
+	unattended bool
+	tools      []chat.ToolSpec
 
 	script
 	history
@@ -133,7 +134,7 @@ func (r *trial) run(t *testing.T) *trial {
 	t.Helper()
 	tally := NewTally(r.cfg, r.goal)
 	model, warn := Rounds(Repetition(Forgery(Thinking(&r.script, r.cfg, func() bool { return r.ownBudget }), tally), tally), r.cfg)
-	claims, watch := Claims(tally, r.messages, []string{"read", "edit", "bash"})
+	claims, watch := Claims(tally, r.messages, []string{"read", "edit", "bash"}, r.unattended)
 	r.verify.Tally = tally
 	l := loop.Loop{
 		Model: model, History: &r.history,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pipit/pipit/chat"
+	"github.com/pipit/pipit/internal/intent"
 	"github.com/pipit/pipit/internal/step"
 )
 
@@ -20,7 +21,7 @@ var (
 
 // Promises sends back a model whose reply ends by announcing a step.
 func Promises(t *Tally) step.Review {
-	if !t.cfg.CatchPromises || wordsOnly().MatchString(lower(t.goal)) {
+	if !t.cfg.CatchPromises || intent.WordsOnly(t.goal) {
 		return letStand
 	}
 	return func(_ context.Context, reply chat.Reply, emit chat.Emit) (string, error) {

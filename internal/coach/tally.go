@@ -11,6 +11,7 @@ import (
 
 	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/config"
+	"github.com/pipit/pipit/internal/intent"
 	"github.com/pipit/pipit/internal/step"
 	"github.com/pipit/pipit/internal/tokens"
 )
@@ -22,8 +23,9 @@ const goalTokens = 80
 // them, so that a model which fails in several ways by turns is stopped too.
 // Cycles tells it of progress, and Repetition of replies.
 type Tally struct {
-	cfg  config.Coach
-	goal string
+	cfg   config.Coach
+	goal  string
+	asked intent.Kind
 
 	strikes  int
 	replies  int
@@ -38,7 +40,7 @@ type Tally struct {
 
 // NewTally returns the tally for one run, whose prompt is goal.
 func NewTally(cfg config.Coach, goal string) *Tally {
-	return &Tally{cfg: cfg, goal: strings.TrimSpace(goal)}
+	return &Tally{cfg: cfg, goal: strings.TrimSpace(goal), asked: intent.Of(goal)}
 }
 
 // A fault is one fruitless step.
@@ -90,7 +92,7 @@ func (t *Tally) advance() {
 // settled reports whether the verify command vouches for the run. A command
 // that passes before any of the requested work is done vouches for nothing.
 func (t *Tally) settled() bool {
-	return t.verified && (t.acted || !asksForChange(t.goal))
+	return t.verified && (t.acted || t.asked < intent.Revision)
 }
 
 func (t *Tally) restated() string {
