@@ -16,6 +16,7 @@ import (
 	"github.com/pipit/pipit/internal/step"
 	"github.com/pipit/pipit/internal/tool"
 	"github.com/pipit/pipit/internal/tool/file"
+	"github.com/pipit/pipit/internal/tool/search"
 	"github.com/pipit/pipit/internal/tool/sources"
 	"github.com/pipit/pipit/internal/window"
 	"github.com/pipit/pipit/workspace"
@@ -99,7 +100,7 @@ func (s *Session) assemble(ctx context.Context, settings config.Settings, info b
 func (a *agent) newFiles(ws workspace.Workspace, log *session.Log, saved fs.FS, vision bool) *file.Files {
 	return file.New(file.Config{
 		Workspace: ws, Settings: a.settings.Files, ResultTokens: a.shortener.Budget, Vision: vision,
-		Saved: saved, Memory: log, History: log,
+		Search: search.Text(ws, a.shortener.Budget), Saved: saved, Memory: log, History: log,
 	})
 }
 

@@ -33,7 +33,11 @@ func Brief(ws workspace.Workspace, cfg config.Prompt, window int, withTools bool
 		return b, err
 	}
 	if withTools {
-		facts = fmt.Sprintf("Folder: %s\nDate: %s\n%s", ws.Dir(), time.Now().Format(time.DateOnly), Listing(ws, min(cfg.ListingTokens, window/32)))
+		folder := ws.Dir()
+		if cfg.GuidingPrompt { // a small model would copy the whole path into every call, or take it for the file's
+			folder = ". (" + filepath.Base(folder) + ")"
+		}
+		facts = fmt.Sprintf("Folder: %s\nDate: %s\n%s", folder, time.Now().Format(time.DateOnly), Listing(ws, min(cfg.ListingTokens, window/32)))
 	}
 	b.Text = Paragraphs(instructions, skills, facts)
 	return b, nil

@@ -21,6 +21,8 @@ const (
 	// mostManuals is how many manuals one pattern may bring; more are listed
 	// in a line each.
 	mostManuals = 4
+	// mostWrappers is how often a call_tool call may hold another.
+	mostWrappers = 2
 )
 
 type loadArgs struct {
@@ -55,19 +57,23 @@ func (r *Registry) catalogTools(listed []Tool, budget int) []Tool {
 }
 
 // unwrap returns the call inside a call_tool call, and any other as it is.
-func (r *Registry) unwrap(call chat.Call) chat.Call {
+func (r *Registry) unwrap(call chat.Call, depth int) chat.Call {
 	if _, refusal := r.match(call); call.Name != callTool || refusal != "" {
 		return call
 	}
 	args, _ := jsonobj.Parse([]byte(call.Arguments))
 	if name := args.Text("name"); name != "" {
-		return chat.Call{ID: call.ID, Name: name, Arguments: cmp.Or(string(args.Get("arguments")), "{}")}
+		inner := chat.Call{ID: call.ID, Name: name, Arguments: cmp.Or(string(args.Get("arguments")), "{}")}
+		if depth < mostWrappers {
+			return r.unwrap(inner, depth+1)
+		}
+		return inner
 	}
 	return call
 }
 
 func (r *Registry) manuals(names []string, listed []Tool) chat.Result {
-	var parts []string
+	var parts, files []string
 	found := false
 	for _, name := range names {
 		matches := slices.DeleteFunc(slices.Clone(r.tools), func(t Tool) bool { return !t.In([]string{name}) })
@@ -76,6 +82,8 @@ func (r *Registry) manuals(names []string, listed []Tool) chat.Result {
 		}
 		found = found || len(matches) > 0
 		switch {
+		case len(matches) == 0 && strings.ContainsAny(name, "./"):
+			files = append(files, name)
 		case len(matches) == 0:
 			parts = append(parts, fmt.Sprintf("There is no tool %.60q.", name))
 		case len(matches) > mostManuals:
@@ -83,6 +91,12 @@ func (r *Registry) manuals(names []string, listed []Tool) chat.Result {
 		default:
 			parts = append(parts, lines(matches, Tool.Manual))
 		}
+	}
+	if len(files) > 0 {
+		parts = append(parts, fmt.Sprintf("Files are not tools. To see one, call read with path %.60q.", files[0]))
+	}
+	if len(files) == len(names) && len(files) > 0 {
+		return step.Fail("%s", parts[0])
 	}
 	if !found {
 		return step.Fail("%s", strings.Join(append(parts, "The tools are: "+byName(listed, len(listed))), "\n"))

@@ -84,6 +84,8 @@ func (t Tool) Manual() string {
 		kind := string(jsonobj.Encode(p.schema))
 		if len(p.schema) == 1 {
 			kind = cmp.Or(p.schema.Text("type"), kind)
+		} else if kind == `{"type":"array","items":{"type":"string"}}` {
+			kind = "array of strings"
 		}
 		fmt.Fprintf(&out, "\n- %s (%s)", p.name, kind)
 		if doc != "" {

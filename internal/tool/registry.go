@@ -92,7 +92,7 @@ func (r *Registry) Names() []string { return slices.Sorted(maps.Keys(r.byName)) 
 // Plan works out what a call would do. A call that Run will refuse has no
 // effect, so nobody is asked about it.
 func (r *Registry) Plan(call chat.Call) step.Action {
-	a := step.Action{Call: r.unwrap(call)}
+	a := step.Action{Call: r.unwrap(call, 0)}
 	t, refusal := r.match(a.Call)
 	switch {
 	case refusal != "":

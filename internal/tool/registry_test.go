@@ -67,11 +67,13 @@ func TestCalls(t *testing.T) {
 		{"call_tool", `{"name":"greet","arguments":{"who":"a"}}`, "{a 0 false}", true},
 		{"call_tool", `{"name":"greet"}`, "who is missing", false},
 		{"call_tool", `{"name":"greet","arguments":3}`, "must be a JSON object", false},
-		{"call_tool", `{"name":"call_tool","arguments":{"name":"greet"}}`, "Not run", false},
+		{"call_tool", `{"name":"call_tool","arguments":{"name":"greet","arguments":{"who":"a"}}}`, "{a 0 false}", true},
+		{"call_tool", strings.Repeat(`{"name":"call_tool","arguments":`, 5) + "{}" + strings.Repeat("}", 5), "Not run", false},
 		{"greet", `{"who":"a","whom":1}`, "no argument \"whom\".\ngreet(who, times?): Say hello. It costs nothing.\n- who (string): a name", false},
 		{"greet", `{"who":"a","times":"many"}`, "wrong type", true},
 		{"archive_find8", `{"who":"a"}`, "no tool \"archive_find8\". Use one of: load_tools, call_tool.", false},
 		{"load_tools", `{"names":["archive_*"]}`, "archive_find7(who, times?): Say hello.", false},
+		{"load_tools", `{"names":["src/cart.py"]}`, `call read with path "src/cart.py"`, false},
 		{"load_tools", `{"names":["nope"]}`, "The tools are: archive_find0", false},
 	} {
 		action := r.Plan(chat.Call{Name: c.name, Arguments: c.arguments})

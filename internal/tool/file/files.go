@@ -4,12 +4,14 @@ package file
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"sync"
 
+	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/config"
 	"github.com/pipit/pipit/internal/step"
 	"github.com/pipit/pipit/internal/tool"
@@ -33,6 +35,8 @@ type Config struct {
 	Vision bool
 	// Saved holds the whole text of results that were shortened.
 	Saved fs.FS
+	// Search returns the lines that hold text, in the files of a folder.
+	Search func(ctx context.Context, folder, text string) (chat.Result, error)
 	// Memory keeps what the model has read and made.
 	Memory step.Memory
 	// History tells which lines the model can still see.

@@ -14,7 +14,6 @@ import (
 	"github.com/pipit/pipit/internal/step"
 	"github.com/pipit/pipit/internal/tokens"
 	"github.com/pipit/pipit/internal/tool"
-	"github.com/pipit/pipit/internal/walk"
 )
 
 // footerTokens is set aside in each result for saying how to continue.
@@ -60,7 +59,7 @@ func (f *Files) show(ctx context.Context, args readArgs, emit chat.Emit) (chat.R
 	case err != nil:
 		return chat.Result{}, err
 	case info.IsDir() && !isSaved(args.Path):
-		return f.showFolder(args)
+		return f.showFolder(ctx, args)
 	case !info.Mode().IsRegular():
 		return chat.Result{}, errSpecial
 	}
@@ -124,42 +123,6 @@ func (f *Files) showBinary(name, kind string, info fs.FileInfo) (chat.Result, er
 		return chat.Result{}, err
 	}
 	return chat.Result{Text: "Image " + name + ":", Media: []chat.Media{media}}, nil
-}
-
-func (f *Files) showFolder(args readArgs) (chat.Result, error) {
-	entries, err := walk.Entries(f.cfg.Workspace, args.Path)
-	if err != nil {
-		return chat.Result{}, err
-	}
-	var names []string
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() {
-			name += "/"
-		}
-		if strings.Contains(strings.ToLower(name), strings.ToLower(args.Find)) {
-			names = append(names, name)
-		}
-	}
-	head := args.Path + " is a folder"
-	if args.Find != "" {
-		head += "; find matches only its names (grep searches inside files)"
-	}
-	first := max(args.StartLine, 1)
-	if first > len(names) {
-		return chat.Result{Text: head + ". Nothing to list."}, nil
-	}
-	out := []string{head + ":"}
-	budget := f.cfg.ResultTokens - footerTokens - tokens.Count(head)
-	for i := first; i <= len(names); i++ {
-		budget -= tokens.Count(names[i-1]) + 1
-		if i > first && (budget < 0 || i-first == args.LineLength) {
-			out = append(out, fmt.Sprintf("[%d more. Continue with start_line=%d]", len(names)-i+1, i))
-			break
-		}
-		out = append(out, names[i-1])
-	}
-	return chat.Result{Text: strings.Join(out, "\n")}, nil
 }
 
 func (f *Files) showText(ctx context.Context, args readArgs, emit chat.Emit) (chat.Result, error) {

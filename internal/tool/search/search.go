@@ -4,6 +4,7 @@ package search
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/step"
 	"github.com/pipit/pipit/internal/tokens"
 	"github.com/pipit/pipit/internal/tool"
@@ -34,8 +36,19 @@ type searcher struct {
 
 // Tools returns grep, glob and ls, whose results hold at most resultTokens.
 func Tools(ws workspace.Workspace, resultTokens int) []tool.Tool {
-	s := searcher{ws, max(cmp.Or(resultTokens, 2000)-footerTokens, footerTokens)}
+	s := newSearcher(ws, resultTokens)
 	return []tool.Tool{s.grepTool(), s.globTool(), s.lsTool()}
+}
+
+// Text returns grep for plain text, as a function.
+func Text(ws workspace.Workspace, resultTokens int) func(ctx context.Context, folder, text string) (chat.Result, error) {
+	return func(ctx context.Context, folder, text string) (chat.Result, error) {
+		return newSearcher(ws, resultTokens).grep(ctx, grepArgs{Pattern: text, Path: folder, Literal: true}, step.Action{})
+	}
+}
+
+func newSearcher(ws workspace.Workspace, resultTokens int) searcher {
+	return searcher{ws, max(cmp.Or(resultTokens, 2000)-footerTokens, footerTokens)}
 }
 
 func reads(summary, name string) step.Effect {
