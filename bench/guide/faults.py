@@ -9,7 +9,6 @@ The two halves are drawn with different seeds. The task never says where the fau
 """
 
 import contextlib
-import difflib
 import json
 import random
 import re
@@ -28,7 +27,7 @@ Mutation = Callable[[str, list[str]], list[str]]
 TASK = "The tests fail. Fix the bug."
 PER_PACKAGE = 4
 # Once the faults that were set aside have been studied, they need a new seed.
-SEEDS = {"tune": "tune", "held": "unseen"}
+SEEDS = {"tune": "unseen", "held": "third"}
 PIP = "pip download -q --no-deps --no-binary :all: {0}=={1} && tar xzf *.tar.gz --strip-components=1 && rm *.tar.gz"
 NPM = "tar xzf $(npm pack -s {0}@{1}) --strip-components=1 && rm *.tgz && npm pkg delete devDependencies && npm install -s --ignore-scripts {2}"
 GO = "go mod download {0}@{1} && cp -r \"$(go list -m -f '{{{{.Dir}}}}' {0}@{1})/.\" . && chmod -R u+w ."
@@ -211,33 +210,13 @@ def fix(args: Args, fault: Record) -> Record:
     with injected(args.work, fault) as folder:
         result = runner.pipit(args, folder, TASK, "--verify", suite, "--max-time", "60s")
         passed = result["status"] == "done" and runner.shell(suite, folder)[0]
-        diff = "".join(
-            line
-            for name in sorted({fault["path"], *result["files_changed"]})
-            if (args.work / fault["package"] / name).is_file()
-            for line in difflib.unified_diff(
-                (args.work / fault["package"] / name).read_text().splitlines(True),
-                (folder / name).read_text().splitlines(True),
-                name,
-                name,
-                n=2,
-            )
-        )
-    return {
-        "passed": passed,
-        "status": result["status"],
-        "kind": fault["kind"],
-        "by": runner.source_of_fix(result["log"]) if passed else None,
-        "original": diff == "",
-        "requests": result["tokens_used"]["requests"],
-        "seconds": result["duration_seconds"],
-        "diff": diff + "\n",
-        "log": result["log"],
-    }
+        diff = runner.diff(args.work / fault["package"], folder, {fault["path"], *result["files_changed"]})
+    return {**runner.outcome(result, passed), "kind": fault["kind"], "original": diff == "", "diff": diff + "\n"}
 
 
 def main() -> None:
     parser = runner.arguments(__doc__)
+    parser.add_argument("half", choices=["tune", "held"])
     parser.add_argument("step", choices=["inject", "locate", "fix"])
     parser.add_argument(
         "--work",

@@ -1,6 +1,7 @@
-"""What the two benchmarks share: running pipit on a case, and a file of results that lets a run resume."""
+"""What the benchmarks share: running pipit on a case, and a file of results that lets a run resume."""
 
 import argparse
+import difflib
 import json
 import os
 import shlex
@@ -18,7 +19,6 @@ Case = TypeVar("Case")
 
 def arguments(doc: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("half", choices=["tune", "held"])
     parser.add_argument("--pipit", default="pipit")
     parser.add_argument("--flags", default="", help="for pipit, such as '--base-url http://127.0.0.1:8080'")
     parser.add_argument("--results", type=Path, help="a file of JSON lines; cases that it holds are not run again")
@@ -64,6 +64,30 @@ def source_of_fix(log: str) -> str:
     """Name what wrote the last patch that was tried: the model, or a small edit."""
     tries = [line for line in log.splitlines() if "try " in line and " at " in line]
     return "edit" if tries and "a small edit" in tries[-1] else "model"
+
+
+def outcome(result: Record, passed: bool) -> Record:
+    """Return what is kept of one of pipit's runs."""
+    return {
+        "passed": passed,
+        "status": result["status"],
+        "by": source_of_fix(result["log"]) if passed else None,
+        "requests": result["tokens_used"]["requests"],
+        "seconds": result["duration_seconds"],
+        "log": result["log"],
+    }
+
+
+def diff(before: Path, after: Path, names: set[str]) -> str:
+    """Return how the named files differ between two folders."""
+    return "".join(
+        line
+        for name in sorted(names)
+        if (before / name).is_file()
+        for line in difflib.unified_diff(
+            (before / name).read_text().splitlines(True), (after / name).read_text().splitlines(True), name, name, n=2
+        )
+    )
 
 
 def each(args: Args, cases: dict[str, Case], run: Callable[[Case], Record]) -> list[Record]:

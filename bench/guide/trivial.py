@@ -54,7 +54,9 @@ def run(args: runner.Args, path: Path) -> runner.Record:
 
 
 def main() -> None:
-    args = runner.arguments(__doc__).parse_args()
+    parser = runner.arguments(__doc__)
+    parser.add_argument("half", choices=["tune", "held"])
+    args = parser.parse_args()
     paths = sorted((Path(__file__).parent / "tasks" / args.half).glob("*.txtar"))
     results = runner.each(args, {path.stem: path for path in paths}, lambda path: run(args, path))
     print(

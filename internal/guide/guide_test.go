@@ -13,19 +13,6 @@ import (
 	"github.com/pipit/pipit/internal/tokens"
 )
 
-func TestWantsChange(t *testing.T) {
-	for text, want := range map[string]bool{
-		"Fix it": true, "Can you fix the bug?": true, "Raise MaxUsers to 250.": true, "add() returns the wrong sum": true,
-		"Why does it fail? Fix the test run.": true, "Write hello.py": true, "The tests fail.": true,
-		"Tags repeat. Can you sort that out?": true, "I need a join_by function.": true, "Keep 3 days in a.conf.": true, "Keep going": false, "Stop.": false,
-		"Hello": false, "What does add() do?": false, "How do I fix a merge conflict?": false, "Write a haiku": false, "Explain the bug in a.py": false,
-	} {
-		if wantsChange(text) != want {
-			t.Errorf("%q: want %v", text, want)
-		}
-	}
-}
-
 func TestCommandIn(t *testing.T) {
 	for task, want := range map[string]string{
 		"Make `npm test` pass.": "npm test", "Fix it so that python3 test_a.py passes.": "python3 test_a.py", "go test ./... fails": "go test ./...",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/guide/locate"
+	"github.com/pipit/pipit/internal/intent"
 	"github.com/pipit/pipit/internal/testcmd"
 )
 
@@ -32,7 +33,7 @@ type job struct {
 }
 
 func (j *job) run(ctx context.Context) (chat.Reply, error) {
-	question := !wantsChange(j.task)
+	question := intent.Of(j.task) == intent.Words
 	if j.Verify == "" && (question || j.wantsSnippet(ctx)) {
 		return j.answer(ctx)
 	}
@@ -79,7 +80,7 @@ func (j *job) run(ctx context.Context) (chat.Reply, error) {
 
 // wantsSnippet reports whether the task asks for code that has no place in the project.
 func (j *job) wantsSnippet(ctx context.Context) bool {
-	return composes().MatchString(j.task) && !wantsTests().MatchString(j.task) && len(j.locate(ctx, nil).Places) == 0 && !j.hasTests()
+	return intent.Composes(j.task) && !wantsTests().MatchString(j.task) && len(j.locate(ctx, nil).Places) == 0 && !j.hasTests()
 }
 
 // hasTests looks for the test command, once it is needed.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/guide/locate"
+	"github.com/pipit/pipit/internal/intent"
 )
 
 const aName = "`?([A-Za-z_]\\w*)(?:\\(\\))?`?"
@@ -26,7 +27,7 @@ func (j *job) renaming(ctx context.Context) (from, to string) {
 		return m[1], m[2]
 	}
 	m := asksRenameIt().FindStringSubmatch(j.task)
-	if m == nil || asksChange().MatchString(m[1]) || asksWish().MatchString(m[1]) { // "it" is something new
+	if m == nil || intent.Dictates(m[1]) { // "it" is something new
 		return "", ""
 	}
 	const mostWords = 40
@@ -75,7 +76,7 @@ func (j *job) rename(ctx context.Context) (string, error) {
 		if len(p) == 0 {
 			continue
 		}
-		if made, err := j.write(s, p); err != nil {
+		if made, err := j.write(proposal{suspect: s, patch: p}); err != nil {
 			return "", err
 		} else if !made {
 			return "", halt(chat.StatusStuck, "%s could not be changed: %s", name, j.result.Text)

@@ -34,8 +34,8 @@ func (j *job) ask(ctx context.Context, prompt string, req chat.Request) (chat.Re
 }
 
 // rewrites yields the model's versions of a place, up to its nth. All share one prompt.
-func (j *job) rewrites(ctx context.Context, s *suspect, n int) patches {
-	return func(yield func(patch.Patch, error) bool) {
+func (j *job) rewrites(ctx context.Context, s *suspect, n int) proposals {
+	return func(yield func(proposal, error) bool) {
 		for s.samples < n {
 			req := chat.Request{Temperature: new(min(float64(s.samples), 1) * warm), MaxTokens: 2*tokens.Count(s.Show()) + newTokens/4}
 			if s.IsStub() || s.Kind == locate.File {
@@ -48,13 +48,13 @@ func (j *job) rewrites(ctx context.Context, s *suspect, n int) patches {
 				req.MaxTokens += newTokens // for the words around the code
 			}
 			s.samples++
-			s.source, j.tried = fmt.Sprintf("sample %d", s.samples), append(j.tried, s.String())
+			j.tried = append(j.tried, s.String())
 			reply, err := j.ask(ctx, j.rewritePrompt(s), req)
 			var p patch.Patch
 			if err == nil && reply.Finish == chat.FinishStop {
 				p, _ = s.From(patch.Code(reply.Message.Text, s.Opening(), prefilled))
 			}
-			if !yield(p, err) {
+			if !yield(proposal{s, p, fmt.Sprintf("sample %d", s.samples)}, err) {
 				return
 			}
 		}
@@ -62,13 +62,12 @@ func (j *job) rewrites(ctx context.Context, s *suspect, n int) patches {
 }
 
 // lines yields the model's version of each line of a place. Each request extends the last.
-func (j *job) lines(ctx context.Context, s *suspect, temperature float64) patches {
-	return func(yield func(patch.Patch, error) bool) {
+func (j *job) lines(ctx context.Context, s *suspect, temperature float64) proposals {
+	return func(yield func(proposal, error) bool) {
 		if !j.Settings.LineSamples || !j.Info().Prefill {
 			return
 		}
 		for _, b := range s.Blanks() {
-			s.source = "a new line"
 			reply, err := j.ask(ctx, j.blankPrompt(s), chat.Request{
 				Prefill: "```" + locate.Language(s.Path) + "\n" + b.Lead, Stop: []string{"\n"}, MaxTokens: lineTokens, Temperature: &temperature,
 			})
@@ -76,7 +75,7 @@ func (j *job) lines(ctx context.Context, s *suspect, temperature float64) patche
 			if err == nil && reply.Finish == chat.FinishStop {
 				p = s.Fill(b, reply.Message.Text)
 			}
-			if !yield(p, err) {
+			if !yield(proposal{s, p, "a new line"}, err) {
 				return
 			}
 		}

@@ -4,22 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"slices"
 
 	"github.com/pipit/pipit/internal/guide/locate"
-	"github.com/pipit/pipit/internal/guide/patch"
 	"github.com/pipit/pipit/internal/step"
-	"github.com/pipit/pipit/internal/tokens"
 )
 
 const (
 	// mostFaults is how many patches may be kept in turn.
 	mostFaults = 5
-	// prime is how many suspects get their cheap tries before any gets its dear ones.
-	prime = 3
-	// earlyTokens is about how much the model writes for a place before small edits are tried.
-	earlyTokens = 200
 	// faintShare of the best score is too little for a place to be tried.
 	faintShare = 0.1
 	// mostTrimmed is how many hunks of a passing patch are tested for being needless.
@@ -27,21 +20,6 @@ const (
 )
 
 var errExhausted = errors.New("no patch passed")
-
-// patches yields a place's candidates. A nil patch is a sample that came to nothing.
-type patches = iter.Seq2[patch.Patch, error]
-
-func chain(sources ...patches) patches {
-	return func(yield func(patch.Patch, error) bool) {
-		for _, source := range sources {
-			for p, err := range source {
-				if !yield(p, err) {
-					return
-				}
-			}
-		}
-	}
-}
 
 // A round is the search for one fault, in the files as they are.
 type round struct {
@@ -56,8 +34,7 @@ type round struct {
 }
 
 type candidate struct {
-	*suspect
-	patch patch.Patch
+	proposal
 	after outcome
 	// located is set once elsewhere has looked.
 	located bool
@@ -84,19 +61,15 @@ func (j *job) search(ctx context.Context, failed outcome, depth int) error {
 	if err := j.pick(ctx, places, found, failed); err != nil {
 		return err
 	}
-	for group := range slices.Chunk(places, prime) {
-		suspects := make([]*suspect, len(group))
-		for i, place := range group {
-			if suspects[i], err = j.open(place, found, &failed); err != nil {
-				return err
-			}
+	suspects := make([]*suspect, len(places))
+	for i, place := range places {
+		if suspects[i], err = j.open(place, found, &failed); err != nil {
+			return err
 		}
-		for _, stage := range []func(context.Context, *suspect) patches{r.early, r.middle, r.late} {
-			for _, s := range suspects {
-				if err := r.work(ctx, s, stage(ctx, s)); !errors.Is(err, errExhausted) {
-					return err
-				}
-			}
+	}
+	for _, stage := range j.plan(ctx, suspects, newPool(suspects, found)) {
+		if err := r.work(ctx, stage); !errors.Is(err, errExhausted) {
+			return err
 		}
 	}
 	return errExhausted
@@ -118,40 +91,16 @@ func (j *job) shortlist(all []locate.Place, depth int) []locate.Place {
 	return places[:min(len(places), most)]
 }
 
-// early, middle and late are the stages of the work at a place, by cost for each fix.
-
-func (r *round) early(ctx context.Context, s *suspect) patches {
-	if s.IsStub() {
-		return r.rewrites(ctx, s, r.Settings.Samples)
-	}
-	samples := min(earlyTokens/(tokens.Count(s.Show())+1), r.Settings.Samples)
-	if samples == 0 { // one sample would take longer than all the edits
-		return s.smallEdits(r.Settings.SmallEdits / 3)
-	}
-	return chain(r.rewrites(ctx, s, min(samples, 2)), s.smallEdits(r.Settings.SmallEdits/5), r.rewrites(ctx, s, samples))
-}
-
-func (r *round) middle(ctx context.Context, s *suspect) patches {
-	return chain(r.rewrites(ctx, s, min(r.Settings.Samples, 1)), r.lines(ctx, s, 0), s.smallEdits(r.Settings.SmallEdits*2/3))
-}
-
-func (r *round) late(ctx context.Context, s *suspect) patches {
-	if s.IsStub() { // samples are its only source
-		return r.rewrites(ctx, s, 3*r.Settings.Samples)
-	}
-	return chain(r.rewrites(ctx, s, r.Settings.Samples), s.smallEdits(r.Settings.SmallEdits), r.lines(ctx, s, warm))
-}
-
-// work tries candidates at one place, and then builds on the best that mended a part.
-func (r *round) work(ctx context.Context, s *suspect, source patches) error {
-	for p, err := range source {
+// work tries the proposals of one stage, and then builds on the best that mended a part.
+func (r *round) work(ctx context.Context, stage proposals) error {
+	for p, err := range stage {
 		if err != nil {
 			return err
 		}
-		if !r.admits(ctx, s, p) {
+		if !r.admits(ctx, p) {
 			continue
 		}
-		if err := r.try(ctx, s, p); !errors.Is(err, errExhausted) {
+		if err := r.try(ctx, p); !errors.Is(err, errExhausted) {
 			return err
 		}
 		if r.partial != nil && r.partial.elsewhere(ctx, r) {
@@ -164,20 +113,20 @@ func (r *round) work(ctx context.Context, s *suspect, source patches) error {
 }
 
 // try tests one patch, and keeps it if all the tests pass.
-func (r *round) try(ctx context.Context, s *suspect, p patch.Patch) error {
+func (r *round) try(ctx context.Context, p proposal) error {
 	base := len(r.desk.changes)
-	after, err := r.test(s, p)
+	after, err := r.test(p)
 	if err != nil {
 		return err
 	}
 	if after.passed {
-		r.kept = append(r.kept, s.String())
-		r.unaided = r.unaided || s.source == smallEdit
-		return r.trim(ctx, s, p, base)
+		r.kept = append(r.kept, p.String())
+		r.unaided = r.unaided || p.source == smallEdit
+		return r.trim(ctx, p, base)
 	}
 	if after.code != timedOut && after.Improves(r.failed.Report) && r.depth < mostFaults {
 		if best := r.partial; best == nil || after.Improves(best.after.Report) || len(after.Tests) < len(best.after.Tests) {
-			r.partial = &candidate{suspect: s, patch: p, after: after}
+			r.partial = &candidate{proposal: p, after: after}
 		}
 	}
 	if err := r.desk.keepOnly(base); err != nil {
@@ -187,8 +136,8 @@ func (r *round) try(ctx context.Context, s *suspect, p patch.Patch) error {
 }
 
 // test puts a patch in the files. It runs all the tests only if the failing ones get further.
-func (r *round) test(s *suspect, p patch.Patch) (outcome, error) {
-	if made, err := r.put(s, p); err != nil || !made {
+func (r *round) test(p proposal) (outcome, error) {
+	if made, err := r.put(p); err != nil || !made {
 		return r.failed, err
 	}
 	quick, err := r.tests.within(r.probe.command, r.tests.limit(r.probe.command))
@@ -226,7 +175,7 @@ func (r *round) follow(ctx context.Context) error {
 	}
 	r.followed++
 	step.Notify(r.emit, "keeping a patch at %s that mends part of it", c)
-	made, err := r.write(c.suspect, c.patch)
+	made, err := r.write(c.proposal)
 	if err != nil || !made {
 		return cmp.Or(err, errExhausted)
 	}
@@ -242,20 +191,21 @@ func (r *round) follow(ctx context.Context) error {
 }
 
 // trim drops each hunk of a passing patch that the tests pass without.
-func (r *round) trim(ctx context.Context, s *suspect, p patch.Patch, base int) error {
-	if s.IsStub() { // what the tests do not need may still be what was asked for
+func (r *round) trim(ctx context.Context, p proposal, base int) error {
+	if p.IsStub() { // what the tests do not need may still be what was asked for
 		return nil
 	}
 	inFiles := true
-	for i, left := len(p)-1, mostTrimmed; i >= 0 && len(p) > 1 && left > 0; i, left = i-1, left-1 {
-		less := slices.Delete(slices.Clone(p), i, i+1)
-		if !r.admits(ctx, s, less) {
+	for i, left := len(p.patch)-1, mostTrimmed; i >= 0 && len(p.patch) > 1 && left > 0; i, left = i-1, left-1 {
+		less := p
+		less.patch = slices.Delete(slices.Clone(p.patch), i, i+1)
+		if !r.admits(ctx, less) {
 			continue
 		}
 		if err := r.desk.keepOnly(base); err != nil {
 			return err
 		}
-		after, err := r.test(s, less)
+		after, err := r.test(less)
 		if err != nil {
 			return err
 		}
@@ -269,7 +219,7 @@ func (r *round) trim(ctx context.Context, s *suspect, p patch.Patch, base int) e
 	if err := r.desk.keepOnly(base); err != nil {
 		return err
 	}
-	if made, err := r.write(s, p); err != nil || made {
+	if made, err := r.write(p); err != nil || made {
 		return err
 	}
 	return errors.New("the patch that passed could not be written again: " + r.result.Text)

@@ -24,12 +24,16 @@ type suspect struct {
 	*patch.Target
 	// evidence is the failing test and what it said, in the model's words.
 	evidence string
-	// source says where the latest candidate came from.
-	source string
+	samples  int
+	seen     map[[sha256.Size]byte]bool
+}
 
-	samples, edits int
-	nearby         []patch.Patch
-	seen           map[[sha256.Size]byte]bool
+// A proposal is a patch for a suspect. The patch is nil if a sample came to nothing.
+type proposal struct {
+	*suspect
+	patch patch.Patch
+	// source says where it came from.
+	source string
 }
 
 func (j *job) open(place locate.Place, found locate.Findings, failed *outcome) (*suspect, error) {
@@ -39,43 +43,29 @@ func (j *job) open(place locate.Place, found locate.Findings, failed *outcome) (
 	}
 	s := &suspect{Target: patch.Open(place, string(data)), seen: map[[sha256.Size]byte]bool{sha256.Sum256(data): true}}
 	s.Tests, s.Comments = found.Tests, wantsNotes().MatchString(j.task)
-	if p := s.Dictated(j.task); p != nil {
-		s.nearby = append(s.nearby, p)
-	}
 	if failed != nil {
-		s.evidence, s.nearby = evidence(found, *failed, s.IsStub()), append(s.nearby, s.Nearby()...)
+		s.evidence = evidence(found, *failed, s.IsStub())
 	}
 	return s, nil
 }
 
-// smallEdits yields the one-token changes that have not been tried, up to the nth.
-func (s *suspect) smallEdits(n int) patches {
-	return func(yield func(patch.Patch, error) bool) {
-		for s.edits < min(n, len(s.nearby)) {
-			s.edits, s.source = s.edits+1, smallEdit
-			if !yield(s.nearby[s.edits-1], nil) {
-				return
-			}
-		}
-	}
-}
-
 // admits reports whether a patch is worth a test: it is new, honest, and parses.
-func (j *job) admits(ctx context.Context, s *suspect, p patch.Patch) bool {
-	if len(p) == 0 {
+func (j *job) admits(ctx context.Context, p proposal) bool {
+	s := p.suspect
+	if len(p.patch) == 0 {
 		return false
 	}
-	text := []byte(s.Apply(p))
+	text := []byte(s.Apply(p.patch))
 	sum := sha256.Sum256(text)
 	if s.seen[sum] {
 		return false
 	}
 	s.seen[sum] = true
-	if why := s.Objection(p, j.task); why != nil {
-		step.Notify(j.emit, "refused %s at %s: %v", s.source, s, why)
+	if why := s.Objection(p.patch, j.task); why != nil {
+		step.Notify(j.emit, "refused %s at %s: %v", p.source, s, why)
 		return false
 	}
-	if s.source == smallEdit { // which keeps the grammar, and is not worth a process
+	if p.source == smallEdit { // which nearly always keeps the grammar, and is not worth a process
 		return true
 	}
 	// A file that is broken elsewhere too may be mended from the top down.
@@ -87,16 +77,17 @@ func (j *job) admits(ctx context.Context, s *suspect, p patch.Patch) bool {
 }
 
 // put announces a try, and writes it.
-func (j *job) put(s *suspect, p patch.Patch) (made bool, err error) {
+func (j *job) put(p proposal) (made bool, err error) {
 	j.tries++
-	j.tried = append(j.tried, s.String())
-	step.Notify(j.emit, "try %d: %s at %s", j.tries, s.source, s)
-	return j.write(s, p)
+	j.tried = append(j.tried, p.String())
+	step.Notify(j.emit, "try %d: %s at %s", j.tries, p.source, p)
+	return j.write(p)
 }
 
 // write makes a patch by a tool call. The tool may turn it down.
-func (j *job) write(s *suspect, p patch.Patch) (made bool, err error) {
-	before, after := s.Text(), s.Apply(p)
+func (j *job) write(p proposal) (made bool, err error) {
+	s := p.suspect
+	before, after := s.Text(), s.Apply(p.patch)
 	asked := scope{key: s.String(), summary: fmt.Sprintf("%s, with this patch and any others tried there", s)}
 	base := len(j.desk.changes)
 	err = j.desk.make(s.Path, before, after, func() (err error) {

@@ -36,14 +36,14 @@ func (j *job) changeUnchecked(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		for p, err := range chain(s.smallEdits(j.Settings.SmallEdits), j.rewrites(ctx, s, j.Settings.Samples)) {
+		for p, err := range chain(j.dictated(s), j.rewrites(ctx, s, j.Settings.Samples)) {
 			if err != nil {
 				return "", err
 			}
-			if p = s.Pertinent(p, j.task); s.Lacks(p, j.task) != "" || !j.admits(ctx, s, p) {
+			if p.patch = s.Pertinent(p.patch, j.task); s.Lacks(p.patch, j.task) != "" || !j.admits(ctx, p) {
 				continue
 			}
-			made, err := j.put(s, p)
+			made, err := j.put(p)
 			switch {
 			case err != nil:
 				return "", err

@@ -81,3 +81,21 @@ func IsStub(lines []string) bool {
 	}
 	return isStub(strings.Join(lines, "\n"))
 }
+
+// codeNear returns Findings.Code.
+func (r *ranking) codeNear(places []Place) (lines []string) {
+	const mostLines = 8000
+	var units []*unit
+	for _, p := range places {
+		if f := r.files[p.Path]; f != nil {
+			units = append(units, f.units...)
+		}
+	}
+	taken := map[*unit]bool{}
+	for _, u := range append(units, r.units...) {
+		if len(places) > 0 && len(lines) < mostLines && !u.test && !taken[u] && Language(u.file.path) == Language(places[0].Path) {
+			taken[u], lines = true, append(lines, u.file.lines[u.body()-1:u.last]...)
+		}
+	}
+	return lines[:min(len(lines), mostLines)]
+}

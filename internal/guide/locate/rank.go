@@ -36,6 +36,8 @@ type Findings struct {
 	Test, Tests string
 	// TestFiles hold the failing tests.
 	TestFiles []string
+	// Code is lines of the project in the language of the first place, those near the places first.
+	Code []string
 	// NamesTest is set if the only files that the task names are tests.
 	NamesTest bool
 }
@@ -76,6 +78,7 @@ func Find(ctx context.Context, ws workspace.Workspace, c Clues) Findings {
 	}
 
 	found := Findings{Places: r.places(), NamesTest: len(r.inTask) > 0 && !slices.ContainsFunc(r.inTask, func(name string) bool { return !r.isTest(name) })}
+	found.Code = r.codeNear(found.Places)
 	for _, t := range r.tests {
 		if found.Test == "" && !t.inert() {
 			found.Test = t.withData()

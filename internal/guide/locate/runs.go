@@ -11,8 +11,8 @@ import (
 const (
 	// benefit is the score of a unit that the failing tests ran, however little the text points at it.
 	benefit = 0.3
-	// ampleLines is how many blamed lines give a unit its full score.
-	ampleLines = 8
+	// More blamed lines than usualLines are more room for the fault, which counts to the power of sizeWeight.
+	usualLines, sizeWeight = 6, 0.3
 )
 
 // A run is a trace.Run, in the project's files.
@@ -38,7 +38,7 @@ func (r *ranking) byRuns() {
 	for _, u := range r.units {
 		switch most := r.blamed(u.file, u.body(), u.last); {
 		case most > 0:
-			r.score[u] = (benefit + r.score[u]) * most * (1 + min(r.mass(u)/ampleLines, 1)) / 2
+			r.score[u] = (benefit + r.score[u]) * most * most * math.Pow(r.mass(u)/usualLines, sizeWeight)
 		case len(r.hot[u]) > 0:
 		case u.function:
 			r.score[u] *= 0.1

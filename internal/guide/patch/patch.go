@@ -42,6 +42,7 @@ type Target struct {
 	text     string
 	lines    []string
 	language string
+	names    []string       // see variables
 	counts   map[string]int // see uses
 }
 

@@ -93,7 +93,8 @@ func TestObjection(t *testing.T) {
 func TestNearby(t *testing.T) {
 	target := target("a.py", "def f(xs, n):\n    '''a < b'''\n    if not xs:  # c < d\n        return 'e < f'\n    return xs[n] < min(n, 2)\n")
 	var lines []string
-	for _, p := range target.Nearby() {
+	for _, g := range target.Nearby(Learn("python", nil)) {
+		p := g.Patch
 		lines = append(lines, strings.TrimSpace(p[0].Add[0]))
 		if text := target.Apply(p); !strings.Contains(text, "a < b") || !strings.Contains(text, "c < d") || !strings.Contains(text, "e < f") {
 			t.Errorf("a comment or a string was changed: %s", p[0].Add)
@@ -136,7 +137,7 @@ func FuzzPatch(f *testing.F) {
 			if target.Doc == 0 {
 				continue
 			}
-			_, _, _, _ = target.Show(), target.Opening(), target.Nearby(), target.Blanks()
+			_, _, _, _ = target.Show(), target.Opening(), target.Nearby(Learn(target.language, target.lines)), target.Blanks()
 			p, _ := target.From(reply)
 			_ = target.Objection(p, "")
 			after := target.Apply(p)

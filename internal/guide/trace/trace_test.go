@@ -33,6 +33,10 @@ test('below', () => equal(m.sign(-2), -1));
 		{"TAP", "node t.js", map[string]string{"m.js": node, "t.js": `const m = require('./m');
 for (const [n, want] of [[2, 1], [-2, -1]]) console.log(m.sign(n) === want ? 'ok 1' : 'not ok 2');
 `}},
+		{"a crash", "node t.js", map[string]string{"m.js": node, "t.js": `const m = require('./m');
+console.log('ok ' + m.sign(2));
+require('assert').equal(m.sign(-2), -1);
+`}},
 		{"subtests", "go test ./...", map[string]string{"go.mod": "module example.com/m\n\ngo 1.22\n",
 			"m.go": "package m\nfunc Sign(n int) int { if n < 0 {\n\treturn 0\n}\n\treturn 1\n}\n", "m_test.go": `package m
 import "testing"

@@ -62,6 +62,7 @@ if (require('worker_threads').isMainThread && !process.execArgv.includes('--test
   session.connect();
   session.post('Profiler.enable');
   session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  process.on('uncaughtExceptionMonitor', () => cut(true));
   process.on('exit', (code) => cut(code !== 0 && !process.env.NODE_TEST_CONTEXT && spent === 0));
   if (process.env.NODE_TEST_CONTEXT) {
     require('node:test').afterEach((t) => cut(Boolean(t.error)));
