@@ -22,13 +22,13 @@ func folder(t *testing.T, archive string) string {
 	return dir
 }
 
-func TestOwnSuiteHasTwoEqualHalves(t *testing.T) {
+func TestOwnSuiteIsDivided(t *testing.T) {
 	_, tasks, err := Load("own")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, half := range []string{"tune", "test"} {
-		if picked, err := (Filter{Half: half}).Select(tasks); len(picked) != 20 {
+	for half, want := range map[string]int{"tune": 40, "test": 20} {
+		if picked, err := (Filter{Half: half}).Select(tasks); len(picked) != want {
 			t.Errorf("the %s half has %d tasks: %v", half, len(picked), err)
 		}
 	}
