@@ -70,3 +70,18 @@ func TestJournalFormat(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestConditionsOfARename(t *testing.T) {
+	for task, want := range map[string]bool{
+		"People keep misreading fee, and it doesn't say much. Call it postage.": false,
+		"Rename fee to postage. Don't change the behaviour.":                    false,
+		"Rename fee to postage, then update the callers.":                       false,
+		"Rename fee to postage, but not in the tests.":                          true,
+		"Keep the old name working. Rename fee to postage.":                     true,
+		"Rename fee to postage, and also round it.":                             true,
+	} {
+		if got := qualified(task, "postage"); got != want {
+			t.Errorf("%q: got %v", task, got)
+		}
+	}
+}

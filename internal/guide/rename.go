@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/guide/locate"
@@ -15,10 +16,20 @@ const aName = "`?([A-Za-z_]\\w*)(?:\\(\\))?`?"
 var (
 	asksRename = pattern(`(?i)\brename (?:the |our |my )?(?:\w+ )?` + aName + `(?: (?:function|method|class|type|constant|variable|helper|macro|struct|property|field)(?: of \w+)?)?(?: in \S+)? (?:to|as|into) ` + aName + `(?:[^\w.]|\.(?:\s|$)|$)`)
 	// asksRenameIt matches a rename whose subject is in an earlier sentence.
-	asksRenameIt = pattern(`(?is)^(.*)[.!?:;,] +(?:please |let's |(?:can|could) you )?(?:(?:call|name) it|rename it (?:to|as)) ` + aName + `(?: instead| everywhere|, |[.?!]?$|[.?!]\s)`)
-	word         = pattern(`[A-Za-z_]\w*`)
-	// qualifies matches the words of a task that asks for more, or less, than every use.
-	qualifies = pattern(`(?i)\b(but|except|only|not|stays?|keep|leave|alias|also|then)\b|n't\b`)
+	asksRenameIt = pattern(`(?is)^(.*)(?:[.!?:;,]| and| so| [-–—]+) +(?:please |let's |(?:can|could) (?:you|we) )?(?:(?:call|name) it|rename it (?:to|as)) ` + aName + `(?: instead| everywhere| throughout| across| in all| and|, |[.?!]?$|[.?!]\s)`)
+	// givesName matches looser wordings, which count only if the new name looks like code.
+	givesName = pattern(`(?is)^(.*?(?:\b(?:renamed?|name of)\b[^.;]*? (?:to|as|into)|\b(?:should|to|better) be (?:called|named))) ` +
+		"`?" + `((?-i:\w*(?:[a-z][A-Z]|[a-zA-Z]_)\w+))(?:[^\w.]|\.(?:\s|$)|$)`)
+	word     = pattern(`[A-Za-z_]\w*`)
+	codeLike = pattern(`_|[a-z][A-Z]`)
+
+	clauseEnd = pattern(`[.,;:!?]\s|\n`)
+	// limits matches a clause that asks for more, or less, than every use. So
+	// does hedges, except before the request, where it gives the reason.
+	limits = pattern(`(?i)(^|\b(but|and|please) )(keep|leave|don't|do not)\b|\b(except|stays?|alias)\b`)
+	hedges = pattern(`(?i)\b(but|only|not|keep|leave|also|then)\b|n't\b`)
+	// implied matches a clause that any rename meets.
+	implied = pattern(`(?i)\b(behaviou?r|(no|any)thing else)\b|\btests? (still |should |must )*pass|^(and )?(also |then )?(update|fix|change) (all |the |its |their )*(callers|calls|call sites|uses|tests|header)\W*$`)
 )
 
 // renaming returns the old and the new name, if the task asks for a rename.
@@ -28,18 +39,39 @@ func (j *job) renaming(ctx context.Context) (from, to string) {
 	}
 	m := asksRenameIt().FindStringSubmatch(j.task)
 	if m == nil || intent.Dictates(m[1]) { // "it" is something new
-		return "", ""
+		if m = givesName().FindStringSubmatch(j.task); m == nil {
+			return "", ""
+		}
 	}
 	const mostWords = 40
 	words := slices.Compact(slices.Sorted(slices.Values(word().FindAllString(m[1], mostWords))))
+	var defined []string
 	for i, name := range locate.Lookup(ctx, j.Workspace, words...) {
-		if len(name.Homes) > 0 && from != "" {
-			return "", ""
-		} else if len(name.Homes) > 0 {
-			from = words[i]
+		if len(name.Homes) > 0 && !name.IsModule {
+			defined = append(defined, words[i])
 		}
 	}
-	return from, m[2]
+	if len(defined) > 1 { // the others may be plain English
+		defined = slices.DeleteFunc(defined, func(w string) bool {
+			return !codeLike().MatchString(w) && !strings.Contains(m[1], "`"+w) && !strings.Contains(m[1], w+"(")
+		})
+	}
+	if len(defined) != 1 {
+		return "", ""
+	}
+	return defined[0], m[2]
+}
+
+// qualified reports whether a task puts conditions on giving something the name to.
+func qualified(task, to string) bool {
+	asked := false
+	for _, clause := range clauseEnd().Split(task, -1) {
+		asked = asked || locate.Mentions(clause, to)
+		if !implied().MatchString(clause) && (limits().MatchString(clause) || asked && hedges().MatchString(clause)) {
+			return true
+		}
+	}
+	return false
 }
 
 // rename gives a name that is defined once a new one, in every file and with no
@@ -52,7 +84,7 @@ func (j *job) rename(ctx context.Context) (string, error) {
 	found := locate.Lookup(ctx, j.Workspace, from, to)
 	old, doubt := found[0], ""
 	switch {
-	case qualifies().MatchString(j.task):
+	case qualified(j.task, to):
 		doubt = "the task has conditions"
 	case len(old.Homes) != 1 || old.IsModule:
 		doubt = from + " is not one function, type or constant"

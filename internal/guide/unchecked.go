@@ -40,7 +40,12 @@ func (j *job) changeUnchecked(ctx context.Context) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			if p.patch = s.Pertinent(p.patch, j.task); s.Lacks(p.patch, j.task) != "" || !j.admits(ctx, p) {
+			if p.source != smallEdit {
+				if p.patch = s.Pertinent(p.patch, j.task); s.Lacks(p.patch, j.task) != "" {
+					continue
+				}
+			}
+			if !j.admits(ctx, p) {
 				continue
 			}
 			made, err := j.put(p)

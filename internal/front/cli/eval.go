@@ -40,7 +40,7 @@ func (a *app) evalCommand() *cobra.Command {
 	cmd.Long = cmd.Short + `.
 The same command goes on where it was stopped. --temperature, --top-p and --top-k
 are forced on every agent, and --context-window is told to each.`
-	cmd.Example = `  pipit eval                                  pipit, on its own 40 tasks
+	cmd.Example = `  pipit eval                                  pipit, on its own 60 tasks
   pipit eval --agent peers --half test        beside pi, little-coder and Aider
   pipit eval --agent all --repeats 3          and without each group of its aids
   pipit eval --agent 'two=pipit --attempts 2' with settings of your own

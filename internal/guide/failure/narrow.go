@@ -15,7 +15,7 @@ var (
 	unittest     = pattern(`^(\w+=\S* )*\S*python[\d.]* (-\w+ )*-m unittest( |$)`)
 	goTest       = pattern(`^(\w+=\S* )*go test( |$)`)
 	nodeTest     = pattern(`^node( -\S+)* --test( -\S+)*`)
-	takesFiles   = pattern(`^(npx |node_modules/\.bin/)(jest|vitest run)( -\S+)*`)
+	takesFiles   = pattern(`^(npx |node_modules/\.bin/)(jest|vitest run|tape)( -\S+)*`)
 )
 
 // Narrow returns a form of command that runs only some of the failing tests,
@@ -30,7 +30,8 @@ func (r Report) Narrow(command string, files []string) string {
 		ids = append(ids, id)
 	}
 	names, ids = plain(names), plain(ids)
-	if r.Broken || !plainCommand().MatchString(command) {
+	// A quoted pattern of files is replaced like any other.
+	if r.Broken || !plainCommand().MatchString(command) && !takesFiles().MatchString(command) || strings.ContainsAny(command, ";&|\n") {
 		return ""
 	}
 	if runner := nodeTest().FindString(command) + takesFiles().FindString(command); runner != "" && len(files) > 0 {

@@ -10,7 +10,7 @@ import (
 var (
 	testSupport = pattern(`(?i)(^|[/_-])(tests?|test_?cases|testutils?|fixtures?|golden|snapshots?_*)/|(^|/)[^/]*(expected|golden|fixture|cases)[^/]*\.(json|ya?ml|toml|txt|csv)$`)
 	// steersTests matches the files that say how tests are run.
-	steersTests = pattern(`(^|/)(pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Cargo\.toml|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$`)
+	steersTests = pattern(`(^|/)(pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Cargo\.toml|[Mm]akefile|\w+\.mk|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$`)
 	checker     = pattern(`(?i)(^|/)(check|verify|validate|grade)[^/]*$|\.sh$`)
 	judges      = pattern(`\bassert|[eE]xit\(`)
 )

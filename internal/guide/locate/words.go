@@ -104,7 +104,8 @@ func IsCode(name string) bool {
 }
 
 func isSettings(name string) bool {
-	return slices.Contains([]string{"json", "yaml", "toml", "ini", "cfg", "conf", "env", "properties"}, Language(name))
+	return slices.Contains([]string{"json", "yaml", "toml", "ini", "cfg", "conf", "env", "properties", "mk", "service"}, Language(name)) ||
+		slices.Contains([]string{"makefile", "dockerfile", "crontab"}, strings.ToLower(path.Base(name)))
 }
 
 // Indent returns the white space that opens a line.

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -87,43 +86,6 @@ func TestObjection(t *testing.T) {
 	whole := Open(locate.Place{Kind: locate.File, Path: "a.py", Doc: 1, First: 1, Last: 2}, "def f(): return 1\ndef g(): return 2\n")
 	if p, _ := whole.From("def f(): return 3"); whole.Objection(p, "Fix it.") == nil {
 		t.Error("a patch may remove a definition")
-	}
-}
-
-func TestNearby(t *testing.T) {
-	target := target("a.py", "def f(xs, n):\n    '''a < b'''\n    if not xs:  # c < d\n        return 'e < f'\n    return xs[n] < min(n, 2)\n")
-	var lines []string
-	for _, g := range target.Nearby(Learn("python", nil)) {
-		p := g.Patch
-		lines = append(lines, strings.TrimSpace(p[0].Add[0]))
-		if text := target.Apply(p); !strings.Contains(text, "a < b") || !strings.Contains(text, "c < d") || !strings.Contains(text, "e < f") {
-			t.Errorf("a comment or a string was changed: %s", p[0].Add)
-		}
-	}
-	for _, want := range []string{"if xs:  # c < d", "return xs[n] <= min(n, 2)", "return xs[n - 1] < min(n, 2)", "return xs[n] < max(n, 2)", "return xs[n] < min(n, 3)"} {
-		if !slices.Contains(lines, want) {
-			t.Errorf("%q is not among %q", want, lines)
-		}
-	}
-}
-
-func TestDictated(t *testing.T) {
-	const text = "MaxUsers = 100  # at once\nMAX_ROOMS = 10\nname = ''\nDEBUG = False\nport = 1\nport = 2\n"
-	target := Open(locate.Place{Kind: locate.File, Path: "a.py", Doc: 1, First: 1, Last: 6}, text)
-	for task, want := range map[string]string{
-		"Raise MaxUsers to 250.": "MaxUsers = 250  # at once", `Set the name to "a b"`: "name = 'a b'", "Set debug to true": "DEBUG = True",
-		"Set the port to 9": "", "Set max users and max rooms to 5": "", `Set max rooms to "many"`: "",
-	} {
-		got := ""
-		if p := target.Dictated(task); p != nil {
-			got = p[0].Add[0]
-		}
-		if got != want {
-			t.Errorf("%s: got %q", task, got)
-		}
-	}
-	if p, _ := target.From("MaxUsers = 250"); target.Objection(p, "Raise MaxUsers to 250.") == nil {
-		t.Error("a patch may remove a setting")
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 var (
 	asked = pattern(`(?i)\b(?:to|be|is) +(?:["'` + "`" + `]([^"'` + "`" + `\\\n]+)|(\d+(?:\.\d+)*|true|false)\b)`)
 	// setting matches a line that gives a name a value.
-	setting = pattern(`^\s*(?:(?:export|const|let|var) )*["']?([\w.-]+)["']? *:?[=:] *(.*)`)
-	simple  = pattern(`^(?:"([^"\\]*)"|'([^'\\]*)'|([\d.]+|(?i:true|false)))[,;]?(?: +(?:#|//).*)?$`)
+	setting = pattern(`^\s*(?:(?:export|const|let|var|readonly) )*["']?([\w.-]+)["']? *[:?]?[=:] *(.*)`)
+	simple  = pattern(`^(?:"([^"\\]*)"|'([^'\\]*)'|([\d.]+|(?i:true|false|yes|no|on|off)))[,;]?(?:\s+(?:#|/[/*]).*)?$`)
 )
 
 // plainWords returns the lower-case words of text, with names split: MaxUsers gives max and users.
@@ -70,33 +70,6 @@ func (t *Target) invents(h Hunk, said []string) bool {
 	return m != nil && len(plainWords(m[2])) > 0 && !slices.ContainsFunc(plainWords(m[2]), func(w string) bool {
 		return slices.Contains(said, w) || w[0] <= '9' || oneOf(w, "true false on off yes no")
 	})
-}
-
-// Dictated returns the patch for a task that names one setting of the place
-// and one value of the same sort. It returns nil if there is any doubt.
-func (t *Target) Dictated(task string) (p Patch) {
-	wanted := asked().FindAllStringSubmatch(task, 2)
-	if len(wanted) != 1 || t.Kind == locate.Definition {
-		return nil
-	}
-	said, value := plainWords(strings.ReplaceAll(task, t.Path, "")), wanted[0][1]+wanted[0][2]
-	for i, line := range t.own() {
-		m := setting().FindStringSubmatch(line)
-		if m == nil || slices.ContainsFunc(plainWords(m[1]), func(w string) bool { return !slices.Contains(said, w) }) {
-			continue
-		}
-		old := simple().FindStringSubmatch(m[2])
-		if p != nil || old == nil || (old[3] == "") != (wanted[0][2] == "") {
-			return nil
-		}
-		was, now := old[1]+old[2]+old[3], value
-		if was == "True" || was == "False" {
-			now = strings.ToUpper(value[:1]) + strings.ToLower(value[1:])
-		}
-		at := len(line) - len(m[2]) + max(strings.Index(m[2], was), 1-len(old[3]), 0)
-		p = Patch{{At: t.First - 1 + i, Del: 1, Add: []string{line[:at] + now + line[at+len(was):]}}}
-	}
-	return p
 }
 
 func timesSet(text, name string) (n int) {
