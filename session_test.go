@@ -22,15 +22,7 @@ import (
 
 // TestMain keeps the tests away from the user's settings and sessions.
 func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "pipit")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
-		os.Setenv(name, home)
-	}
-	m.Run()
+	modeltest.RunInEmptyHome(m)
 }
 
 // serve returns a scripted server, and options that lead to it from an empty project.

@@ -10,20 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pipit/pipit/internal/modeltest"
 	"github.com/pipit/pipit/machine"
 )
 
 // TestMain keeps the user's own settings out of the example that runs agents.
 func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "machine")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
-		os.Setenv(name, home)
-	}
-	m.Run()
+	modeltest.RunInEmptyHome(m)
 }
 
 func TestRunawaysAreStopped(t *testing.T) {

@@ -70,6 +70,9 @@ func (j *job) rewritePrompt(s *suspect) string {
 	default:
 		shown, ask = strings.TrimSpace("Part of "+s.Path+" "+s.Signature)+":\n"+shown, "Write these lines, corrected."
 	}
+	if s.Background != "" {
+		shown = paragraphs("This code exists already:\n"+fence(s.Path, s.Background), shown)
+	}
 	return j.compose(s.evidence, shown, ask+" Reply with the code only.", tokens.Count(s.Opening()))
 }
 

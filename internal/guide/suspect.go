@@ -107,5 +107,20 @@ func (j *job) write(p proposal) (made bool, err error) {
 		return false, j.desk.keepOnly(base)
 	}
 	j.unwritten = 0
+	if err == nil && s.Kind == locate.NewDefinition && locate.Header(s.Path) != "" {
+		err = j.declare(s, after)
+	}
 	return err == nil, err
+}
+
+// declare puts a C function that source has gained in its header, if there is one.
+func (j *job) declare(s *suspect, source string) error {
+	header, err := j.open(locate.Place{Kind: locate.File, Path: locate.Header(s.Path), Doc: 1, First: 1}, locate.Findings{}, nil)
+	if err != nil {
+		return err
+	}
+	if p := header.Declare(s.Name, source); p != nil {
+		_, err = j.write(proposal{suspect: header, patch: p})
+	}
+	return err
 }

@@ -26,15 +26,7 @@ func TestMain(m *testing.M) {
 		beEngine(os.Args)
 		return
 	}
-	home, err := os.MkdirTemp("", "pipit")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
-		os.Setenv(name, home)
-	}
-	m.Run()
+	modeltest.RunInEmptyHome(m)
 }
 
 // A fake is a model on a machine. It claims its timings, and takes no time.

@@ -31,6 +31,8 @@ type Place struct {
 	Doc, First, Last int
 	// Signature is that of the definition which holds a place of kind Lines.
 	Signature string
+	// Background is other code that it takes to write a function that has no body yet.
+	Background string `json:"-"`
 	// Hot are its lines that the failure points at.
 	Hot []int
 	// Blame says how well each line of its file tells the failing tests from

@@ -78,6 +78,9 @@ func Find(ctx context.Context, ws workspace.Workspace, c Clues) Findings {
 	}
 
 	found := Findings{Places: r.places(), NamesTest: len(r.inTask) > 0 && !slices.ContainsFunc(r.inTask, func(name string) bool { return !r.isTest(name) })}
+	for i, p := range found.Places[:min(len(found.Places), 3)] {
+		found.Places[i].Background = r.background(p)
+	}
 	found.Code = r.codeNear(found.Places)
 	for _, t := range r.tests {
 		if found.Test == "" && !t.inert() {

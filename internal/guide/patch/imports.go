@@ -80,13 +80,40 @@ scan:
 
 // mendImports imports the standard modules that text newly uses.
 func (t *Target) mendImports(text string) string {
-	if t.language == "go" {
+	var add []string
+	switch t.language {
+	case "go":
 		return t.mendGo(text)
+	case "python":
+		add = t.pythonImports(text)
+	case "c":
+		add = t.includes(text)
 	}
-	if t.language != "python" {
+	if add == nil {
 		return text
 	}
-	var add []string
+	return splice(text, Patch{importHunk(locate.SplitLines(text), add)})
+}
+
+func (t *Target) includes(text string) (add []string) {
+	for _, entry := range []string{
+		"string.h strlen strcmp strncmp strcpy strncpy strchr strrchr strstr memcpy memmove memset memcmp",
+		"ctype.h isalpha isalnum isdigit isxdigit isspace isupper islower tolower toupper",
+		"stdlib.h abs atoi strtol strtoul malloc calloc realloc free qsort",
+		"stdio.h snprintf sprintf sscanf",
+	} {
+		header, functions, _ := strings.Cut(entry, " ")
+		isNew := func(name string) bool {
+			return strings.Contains(text, name+"(") && locate.Mentions(text, name) && !locate.Mentions(t.text, name)
+		}
+		if !strings.Contains(text, header) && slices.ContainsFunc(strings.Fields(functions), isNew) {
+			add = append(add, "#include <"+header+">")
+		}
+	}
+	return add
+}
+
+func (t *Target) pythonImports(text string) (add []string) {
 	for module := range strings.FieldsSeq(pythonModules) {
 		if strings.Count(text, module+".") <= strings.Count(t.text, module+".") {
 			continue
@@ -104,10 +131,7 @@ func (t *Target) mendImports(text string) string {
 			add = append(add, "import "+module)
 		}
 	}
-	if add == nil {
-		return text
-	}
-	return splice(text, Patch{importHunk(locate.SplitLines(text), add)})
+	return add
 }
 
 // mendGo also drops a standard import that is no longer used, which would not compile.
