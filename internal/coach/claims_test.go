@@ -184,7 +184,12 @@ func TestAnUnattendedRunThatChangesNothingIsNotDone(t *testing.T) {
 		{"I'm sorry, I couldn't edit it.", chat.StatusStuck, 2},
 		{"Which discount do you mean?", chat.StatusStuck, 2},
 		{"The folder holds cart.py.", chat.StatusStuck, 4},
+		{"I was unable to make the tests pass.", chat.StatusStuck, 2},
+		{"I could not fix it. I already tried twice.", chat.StatusStuck, 2},
+		{"I cannot tell which rate is correct, so I made no change.", chat.StatusStuck, 2},
+		{"There is no discount in cart.py.", chat.StatusStuck, 2},
 		{"The discount is already right.", chat.StatusDone, 2},
+		{"I could not find a bug; the code is correct.", chat.StatusDone, 2},
 	} {
 		r := newTrial(look, says(c.reply), says(c.reply), says(c.reply))
 		r.goal, r.cfg.CatchInaction, r.unattended = "Fix the discount in cart.py.", true, true
@@ -192,4 +197,10 @@ func TestAnUnattendedRunThatChangesNothingIsNotDone(t *testing.T) {
 			t.Errorf("%q: got %s after %d requests", c.reply, r.status, len(r.requests))
 		}
 	}
+}
+
+func TestAConditionalChangeMayFindNothingToDo(t *testing.T) {
+	r := newTrial(read("main.go", "code"), says("There are no unused imports in main.go."))
+	r.goal, r.cfg.CatchInaction, r.unattended = "Remove any unused imports from main.go.", true, true
+	r.run(t).want(t, chat.StatusDone, 2)
 }

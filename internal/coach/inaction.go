@@ -2,6 +2,7 @@ package coach
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/step"
@@ -13,8 +14,13 @@ var (
 	// personal marks a sentence about the speaker or the user, rather than about code.
 	personal = pattern(`\b(i|me|my|you|your|please|sorry|already)\b|\?`)
 	// needless is a finding that the work is not called for.
-	needless = pattern(`\balready\b|\bas it (is|stands)\b|\b(no (\w+ )?(change|edit|fix)e?s? (is |are |was |were )?(needed|required|necessary)|nothing (needs )?to (change|fix|do)|no (bug|need)|not a bug|(is|are|looks?) (correct|right|fine)|tests?( now| all)* pass(es)?)\b`)
-	runOrder = pattern(`^(please )?(re-?)?run\b`)
+	needless = pattern(`\balready\b|\bas it (is|stands)\b|\b(no (\w+ )?(change|edit|fix)e?s? (is |are |was |were )?(needed|required|necessary)|nothing (needs )?to (change|fix|do)|no (bug|need)|not a bug|(is|are|looks?) (correct|right|fine)|tests?( now| all| are)* (pass(es|ed|ing)?|green))\b`)
+	// givesUp matches a clause that only has the words of such a finding.
+	givesUp = pattern(`\b(unable|cannot|can't|could not|couldn't|failed|not sure|whether|which|tried|attempted)\b`)
+	// To a goal that is conditional, findsNone is such a finding too.
+	conditional = pattern(`\b(any|if there)\b`)
+	findsNone   = pattern(`\b(there (is|are|was|were)|found|has|contains) (no|none)\b|n(o|')t (find|have|contain) any\b`)
+	runOrder    = pattern(`^(please )?(re-?)?run\b`)
 )
 
 // judgeInaction finds a reply that would end the run with the work that was
@@ -55,7 +61,16 @@ func (c *claims) owesChange() bool { return c.canWrite && c.wantsChange && !c.wo
 // abandons reports whether a run that nobody watches would end with its change
 // neither made nor found needless. Its status is all that a script will read.
 func (c *claims) abandons(said []string) bool {
-	return c.unattended && len(said) > 0 && c.owesChange() && !slices.ContainsFunc(said, needless().MatchString)
+	return c.unattended && len(said) > 0 && c.owesChange() && !slices.ContainsFunc(said, c.findsNeedless)
+}
+
+func (c *claims) findsNeedless(sentence string) bool {
+	for clause := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune(",;:", r) }) {
+		if needless().MatchString(clause) && !givesUp().MatchString(clause) {
+			return true
+		}
+	}
+	return conditional().MatchString(c.goal) && findsNone().MatchString(sentence)
 }
 
 var errAbandoned = &step.Halt{Status: chat.StatusStuck, Reason: "the model stopped with no file changed; read its answer, and say more or try a stronger model"}

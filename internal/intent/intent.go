@@ -31,9 +31,11 @@ const (
 	// The verbs, by how little else they need to mean a change of files.
 	mends    = `fix|repair|mend|patch|sort (?:\w+ )?out|track (?:\w+ )?down`
 	reworks  = `refactor|rename|edit|modify`
-	finishes = `correct|debug|implement|finish|complete|fill|resolve|look into|take care of|deal with`
+	finishes = `correct|debug|implement|finish|complete|fill|resolve|take care of|deal with`
 	adjusts  = `add (?:an?|the|support|-\S+)|change|set|update|(?:call|name) it|replace|remove|delete|make (?:it|the|this|all|\S+\.\w+|\S+ (?:do|return|accept|pass))|rewrite|raise|lower|increase|decrease|bump|turn|switch|enable|disable`
-	orders   = `add|make|create|write|get|handle|use|put|define|generate|solve`
+	orders   = `add|make|create|write|get (?:rid|[^.]* (?:pass|work|green|build|compil|run)\w*)|handle|use [^.]* (?:instead|rather than)|put|define|generate|solve`
+	// errands may as well end in an answer.
+	errands = `get|use|look into`
 	// wishes ask for a change only in a text that speaks of code.
 	wishes = `keep \w+ (?:for|at|in|under)|keep (?:only|the|\d+)|allow|move|convert|support|extend|limit|reduce|double|halve|drop|point|stop|(?:I|we)(?: need| want| would like|'d like) (?:an?|the|\S*[_(.]\w+)`
 )
@@ -47,18 +49,22 @@ var (
 	asksRepair = pattern(sentence + `(` + mends + `|` + finishes + `)\b`)
 	asksAdjust = pattern(sentence + `(` + adjusts + `|` + reworks + `)\b`)
 	asksOrder  = pattern(sentence + `(` + orders + `)\b`)
+	asksErrand = pattern(sentence + `(` + errands + `)\b`)
 	asksWish   = pattern(sentence + `(` + wishes + `)\b`)
 	asksRun    = pattern(sentence + `(re-?)?(run|test|build|check|verify)\b`)
 	composes   = pattern(`(?i)^\W*(please |(can|could) you )?(write|create|generate|make (me|an?|up))\b`)
 
 	question = pattern(`(?i)^\W*(please |(can|could|would) you (please )?)?(what|why|how|where|when|which|who|is|are|was|were|does|do|did|should|explain|describe|summari[sz]e|tell|show|list|say|reply|answer|review|translate)\b`)
 	// A clause that opens with "when" or "where" and goes on after a comma sets a scene.
-	scene     = pattern(`(?i)^\W*(when|where) [^?]*(,|\.\s)[^?]*$`)
-	thenAsks  = pattern(`(?i)([.!?]\s+|\n\s*|\b(and|then) )(please |(can|could) you )?(` + mends + `|` + reworks + `|` + finishes + `|make|change|update|add|set)\b`)
-	wordsOnly = pattern(`(?i)\b(show me|suggest|propose|outline|a plan|your plan|example of|snippet|(make|write|create) (me )?a (short |brief )?(list|summary) of|would you do|how (would|do|can|should) (i|we|you)|` +
-		`(don't|do not|without) (chang|edit|modify|touch|apply|writ)\w* (anything *([.,;!]|yet|$)|any (code|file)|it\b|files))`)
-	// heeds takes the force from a verb that only asks for attention.
-	heeds = pattern(`(?i)\bmake sure (that )?you\b`)
+	scene    = pattern(`(?i)^\W*(when|where) [^?]*(,|\.\s)[^?]*$`)
+	thenAsks = pattern(`(?i)([.!?]\s+|\n\s*|\b(and|then) )(please |(can|could) you )?(` + mends + `|` + reworks + `|` + finishes + `|make|change|update|add|set)\b`)
+	// shows asks for words, unless the prompt has opened with a change.
+	shows = pattern(`(?i)\b(show me|suggest|propose|outline|a plan|your plan|example of|snippet|would you do|how (would|do|can|should) (i|we|you))|` +
+		`\b(make|write|create) (me )?a (short |brief )?(list|summary)( of|[.!]|$)`)
+	opensWithChange = pattern(`(?i)^\W*(please |(can|could) you )?(` + mends + `|` + reworks + `|` + adjusts + `|implement)\b`)
+	forbids         = pattern(`(?i)\b(don't|do not|without) (chang|edit|modify|touch|apply|writ)\w* (anything *([.,;!]|yet|$)|any (code|file)|it\b|files)`)
+	// idle matches words that would be misread: a verb that only asks for attention, a ban on other files, a "do" that is no question.
+	idle = pattern(`(?i)\bmake sure (that )?you\b|\b(any )?(code|files?) (other than|except|outside|besides)\b|^do an? `)
 
 	complains = pattern(`(?i)\b(fail(s|ed|ing|ure)?|bug|broken|wrong|incorrect(ly)?|crash(es)?|should|must|needs?|instead of|off by one|missing|(does|do|is)(n't| not)|error|traceback|todo|red)\b`)
 	demands   = pattern(`(?i)\b(should|must|ought to|needs to|has to)\b`)
@@ -67,15 +73,15 @@ var (
 )
 
 func judged(prompt string) string {
-	return strings.TrimSpace(strings.ReplaceAll(tokens.Head(prompt, judgedTokens), "’", "'"))
+	return idle().ReplaceAllString(strings.TrimSpace(strings.ReplaceAll(tokens.Head(prompt, judgedTokens), "’", "'")), "")
 }
 
 // Of returns the kind of a prompt.
 func Of(prompt string) Kind {
-	text := heeds().ReplaceAllString(judged(prompt), "")
+	text := judged(prompt)
 	inProject, ofCode := project().MatchString(text), aboutCode().MatchString(text)
-	if wordsOnly().MatchString(text) ||
-		Asks(text) && (!thenAsks().MatchString(text) || !ofCode && !complains().MatchString(text)) {
+	if WordsOnly(prompt) ||
+		Asks(prompt) && (!thenAsks().MatchString(text) || !ofCode && !complains().MatchString(text)) {
 		return Words
 	}
 	if strings.Contains(text, "```") && !inProject { // the code to change is in the prompt
@@ -95,7 +101,7 @@ func byVerbs(text string, inProject, ofCode bool) Kind {
 		return Words
 	case !Composes(text) && (adjust || wish):
 		return Revision
-	case repair || order || complaint:
+	case repair || order || complaint || asksErrand().MatchString(text):
 		return Vague
 	}
 	return Words
@@ -108,7 +114,10 @@ func Asks(prompt string) bool {
 }
 
 // WordsOnly reports whether a prompt rules out a change, or asks for a plan or an example.
-func WordsOnly(prompt string) bool { return wordsOnly().MatchString(judged(prompt)) }
+func WordsOnly(prompt string) bool {
+	text := judged(prompt)
+	return forbids().MatchString(text) || shows().MatchString(text) && !opensWithChange().MatchString(text)
+}
 
 // Runs reports whether a prompt asks for something to be run.
 func Runs(prompt string) bool { return asksRun().MatchString(judged(prompt)) }
