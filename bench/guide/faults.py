@@ -76,7 +76,7 @@ def wrong_variable(line: str, names: list[str]) -> list[str]:
     ]
 
 
-# Small edits can undo the first six kinds. The last three need the model.
+# Small edits can undo the first six kinds, and the last three only where other lines show what was lost.
 KINDS: dict[str, Mutation] = {
     "comparison": swap(
         (" < ", " <= "),

@@ -20,31 +20,40 @@ var (
 	// givesName matches looser wordings, which count only if the new name looks like code.
 	givesName = pattern(`(?is)^(.*?(?:\b(?:renamed?|name of)\b[^.;]*? (?:to|as|into)|\b(?:should|to|better) be (?:called|named))) ` +
 		"`?" + `((?-i:\w*(?:[a-z][A-Z]|[a-zA-Z]_)\w+))(?:[^\w.]|\.(?:\s|$)|$)`)
-	word     = pattern(`[A-Za-z_]\w*`)
-	codeLike = pattern(`_|[a-z][A-Z]`)
+	// surrounds matches a name that only tells where the subject is.
+	surrounds = pattern(`(?i)\b(in|inside|within|from|(parameter|argument|variable|field|property)s?( \S+)? (of|to)) (the )?\S+|\S+['’]s\b`)
+	creates   = pattern(`(?i)\b(add|create|write|define|extract|new (function|method|helper|class|type))\b`)
+	forbids   = pattern(`(?i)(\bnever|\bnot|n['’]t|\bwithout) renam`)
+	word      = pattern(`[A-Za-z_]\w*`)
+	codeLike  = pattern(`_|[a-z][A-Z]`)
 
-	clauseEnd = pattern(`[.,;:!?]\s|\n`)
+	clauseEnd = pattern(`[.,;:!?]\s|\n| and `)
+	// alsoRenames matches the second of two renames.
+	alsoRenames = pattern(`^\S+ (to|as|into|becomes) \S+$`)
 	// limits matches a clause that asks for more, or less, than every use. So
 	// does hedges, except before the request, where it gives the reason.
 	limits = pattern(`(?i)(^|\b(but|and|please) )(keep|leave|don't|do not)\b|\b(except|stays?|alias)\b`)
 	hedges = pattern(`(?i)\b(but|only|not|keep|leave|also|then)\b|n't\b`)
 	// implied matches a clause that any rename meets.
-	implied = pattern(`(?i)\b(behaviou?r|(no|any)thing else)\b|\btests? (still |should |must )*pass|^(and )?(also |then )?(update|fix|change) (all |the |its |their )*(callers|calls|call sites|uses|tests|header)\W*$`)
+	implied = pattern(`(?i)\b(behaviou?r|(no|any)thing else)\b|\btests? (still |should |must )*pass|^(and )?(also |then )?(update|fix|change|adjust) (all |every |any |of |the |its |their )*((caller|call|call site|use|usage|reference|import|test|header|comment|place)s?|everything|it everywhere)\b( (too|as well|accordingly|to match|to it|(in|that|where|across) .*))?\W*$`)
 )
 
 // renaming returns the old and the new name, if the task asks for a rename.
 func (j *job) renaming(ctx context.Context) (from, to string) {
+	if forbids().MatchString(j.task) {
+		return "", ""
+	}
 	if m := asksRename().FindStringSubmatch(j.task); m != nil {
 		return m[1], m[2]
 	}
 	m := asksRenameIt().FindStringSubmatch(j.task)
 	if m == nil || intent.Dictates(m[1]) { // "it" is something new
-		if m = givesName().FindStringSubmatch(j.task); m == nil {
+		if m = givesName().FindStringSubmatch(j.task); m == nil || creates().MatchString(m[1]) {
 			return "", ""
 		}
 	}
 	const mostWords = 40
-	words := slices.Compact(slices.Sorted(slices.Values(word().FindAllString(m[1], mostWords))))
+	words := slices.Compact(slices.Sorted(slices.Values(word().FindAllString(surrounds().ReplaceAllString(m[1], ""), mostWords))))
 	var defined []string
 	for i, name := range locate.Lookup(ctx, j.Workspace, words...) {
 		if len(name.Homes) > 0 && !name.IsModule {
@@ -62,12 +71,13 @@ func (j *job) renaming(ctx context.Context) (from, to string) {
 	return defined[0], m[2]
 }
 
-// qualified reports whether a task puts conditions on giving something the name to.
+// qualified reports whether a task wants more, or less, than to give something the name to.
 func qualified(task, to string) bool {
 	asked := false
 	for _, clause := range clauseEnd().Split(task, -1) {
+		more := asked && (intent.Of(clause) >= intent.Revision || intent.Dictates(clause) || alsoRenames().MatchString(clause))
 		asked = asked || locate.Mentions(clause, to)
-		if !implied().MatchString(clause) && (limits().MatchString(clause) || asked && hedges().MatchString(clause)) {
+		if !implied().MatchString(clause) && (more || limits().MatchString(clause) || asked && hedges().MatchString(clause)) {
 			return true
 		}
 	}
@@ -85,7 +95,7 @@ func (j *job) rename(ctx context.Context) (string, error) {
 	old, doubt := found[0], ""
 	switch {
 	case qualified(j.task, to):
-		doubt = "the task has conditions"
+		doubt = "the task asks for more or less than that"
 	case len(old.Homes) != 1 || old.IsModule:
 		doubt = from + " is not one function, type or constant"
 	case len(found[1].Homes) > 0:

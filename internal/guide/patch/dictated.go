@@ -1,31 +1,16 @@
 package patch
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pipit/pipit/internal/guide/locate"
-	"github.com/pipit/pipit/internal/intent"
 )
 
-// An order is a clause of a task that gives something a value.
-type order struct {
-	words []string
-	// One of these is set.
-	text, number, truth string
-	// unit is the word after the number, and old the number that it replaces.
-	unit, old string
-}
-
 var (
-	clause = pattern(`(?i)(?:"[^"\n]*"|` + "`[^`\n]*`" + `|.)+?(?:[.,;!?]\s| and |\n|$)`)
-	spares = pattern(`(?i)\b(leave|alone|unchanged|untouched|stays?|without|(don't|do not) (change|touch)|keeps? (its|their))\b`)
-	gives  = pattern(`(?i)\b(?:to|be|for|after) +(?:["'` + "`" + `]([^"'` + "`" + `\\\n]+)|(\d+(?:\.\d+)*) ?([a-z]*)|(true|false)\b)|\b(?:turn|switch)\b.*\b(on|off)\b|\b(enable|disable)\b`)
-	oldOne = pattern(`(?i)\b(?:from|instead of) (\d+(?:\.\d+)*)`)
 	// spaced matches a setting whose name and value only a space divides.
-	spaced = pattern(`^\s*(#define +)?([\w.-]+)\s+(.*)`)
+	spaced  = pattern(`^\s*(#define +)?([\w.-]+)\s+(.*)`)
+	heading = pattern(`^\[|[{:]\s*$`)
 )
 
 // Dictated returns the patch for a task that names settings of the place, and
@@ -40,7 +25,7 @@ func (t *Target) Dictated(task string) (p Patch) {
 			o.words = said
 		}
 		n := t.subject(o, said)
-		if n == 0 || slices.ContainsFunc(p, func(h Hunk) bool { return h.At == n-1 }) {
+		if n == 0 || t.meansAnother(o, said, n) || slices.ContainsFunc(p, func(h Hunk) bool { return h.At == n-1 }) {
 			return nil
 		}
 		line := t.obey(o, n)
@@ -51,34 +36,6 @@ func (t *Target) Dictated(task string) (p Patch) {
 	}
 	slices.SortFunc(p, func(a, b Hunk) int { return a.At - b.At })
 	return p
-}
-
-// ordersIn returns no orders if the task also asks for something else. Said
-// leaves out the clauses about what is to stay as it is.
-func ordersIn(task string) (orders []order, said []string) {
-	const mostClauses = 20
-	clauses := clause().FindAllString(task, mostClauses)
-	if len(clauses) == mostClauses {
-		return nil, nil
-	}
-	for _, text := range clauses {
-		all := gives().FindAllStringSubmatch(text, 2)
-		switch {
-		case len(all) == 0 && spares().MatchString(text):
-			continue
-		case len(all) > 1, len(all) == 0 && intent.Dictates(text):
-			return nil, nil
-		case len(all) == 1:
-			m := all[0]
-			o := order{words: plainWords(text), text: m[1], number: m[2], unit: strings.ToLower(m[3]), truth: strings.ToLower(m[4] + m[5] + m[6])}
-			if old := oldOne().FindStringSubmatch(text); old != nil {
-				o.old = old[1]
-			}
-			orders = append(orders, o)
-		}
-		said = append(said, plainWords(text)...)
-	}
-	return orders, said
 }
 
 // assignment returns the name that line n sets, and the rest of the line from its value on.
@@ -94,11 +51,6 @@ func (t *Target) assignment(n int) (name, value string) {
 
 // subject returns the one line that an order fits best, or 0.
 func (t *Target) subject(o order, said []string) (line int) {
-	among := func(words []string) func(string) bool {
-		return func(w string) bool {
-			return slices.ContainsFunc(words, func(other string) bool { return strings.TrimSuffix(other, "s") == strings.TrimSuffix(w, "s") })
-		}
-	}
 	best := 0
 	for n := t.First; n <= t.Last; n++ {
 		name, value := t.assignment(n)
@@ -120,6 +72,29 @@ func (t *Target) subject(o order, said []string) (line int) {
 		}
 	}
 	return line
+}
+
+// among returns a test for being one of words, in the singular or the plural.
+func among(words []string) func(string) bool {
+	return func(w string) bool {
+		return slices.ContainsFunc(words, func(other string) bool { return strings.TrimSuffix(other, "s") == strings.TrimSuffix(w, "s") })
+	}
+}
+
+// meansAnother reports whether a task speaks of a setting that only resembles the one in
+// line n: of a "connect timeout" that the file knows nothing of, or of another section's.
+func (t *Target) meansAnother(o order, said []string, n int) bool {
+	const neutral = "the a an its our my their this that s of for to and on off please max maximum default " +
+		"set change update raise lower increase decrease reduce bump make turn switch enable disable keep limit"
+	name, _ := t.assignment(n)
+	if i := slices.IndexFunc(o.words, among(plainWords(name))); i > 0 && !oneOf(o.words[i-1], neutral) &&
+		!among(plainWords(t.Path+" "+t.text))(o.words[i-1]) {
+		return true
+	}
+	own := t.sectionsOf(n)
+	return len(own) > 0 && !slices.ContainsFunc(own, among(said)) && slices.ContainsFunc(t.lines, func(line string) bool {
+		return heading().MatchString(line) && !locate.IsComment(line) && slices.ContainsFunc(plainWords(line), among(said))
+	})
 }
 
 // telling reports whether a word of a setting's name is one that a task would have to say.
@@ -154,9 +129,9 @@ func (t *Target) obey(o order, n int) string {
 	switch {
 	case o.truth != "":
 		now = truthLike(was, oneOf(o.truth, "true on enable"))
-	case o.number != "" && m[3] != "" && m[3][0] <= '9':
+	case o.number != "" && m[3] != "" && m[3][0] <= '9' && strings.Count(o.number, ".") <= max(strings.Count(was, "."), 1):
 		now = o.inUnitOf(line)
-	case m[3] == "":
+	case m[3] == "" && !strings.Contains(o.text, value[:1]):
 		now = o.text
 	}
 	if now == "" {
@@ -177,50 +152,4 @@ func truthLike(was string, truth bool) string {
 		}
 	}
 	return ""
-}
-
-// inUnitOf returns the order's number in the unit that a line names. It
-// returns "" if the order has a unit that the line may not share.
-func (o order) inUnitOf(line string) string {
-	measure, scale := unitOf(o.unit)
-	if scale == 0 {
-		return o.number
-	}
-	for _, w := range plainWords(line) {
-		if its, itsScale := unitOf(w); its == measure {
-			n, err := strconv.ParseFloat(o.number, 64)
-			if n = n * scale / itsScale; err != nil || n != math.Trunc(n) {
-				return ""
-			}
-			return strconv.FormatFloat(n, 'f', 0, 64)
-		}
-	}
-	if o.old != "" && slices.Contains(words(line), o.old) {
-		return o.number
-	}
-	return ""
-}
-
-// unitOf returns what a word measures, and in how many of the smallest unit; 0 if it is no unit.
-func unitOf(w string) (measure string, scale float64) {
-	for _, u := range []struct {
-		names, measure string
-		scale          float64
-	}{
-		{"ms millis milliseconds", "time", 1},
-		{"s sec secs second seconds", "time", 1e3},
-		{"mins minute minutes", "time", 60e3},
-		{"hour hours", "time", 3600e3},
-		{"day days", "time", 24 * 3600e3},
-		{"week weeks", "time", 7 * 24 * 3600e3},
-		{"bytes", "size", 1},
-		{"kb kib", "size", 1 << 10},
-		{"mb mib", "size", 1 << 20},
-		{"gb gib", "size", 1 << 30},
-	} {
-		if oneOf(w, u.names) {
-			return u.measure, u.scale
-		}
-	}
-	return "", 0
 }

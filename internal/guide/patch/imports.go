@@ -21,7 +21,7 @@ const (
 var (
 	importLine = pattern(`^(import \S.*[^({,]$|from \S+ import [^(]+$|(const|let|var) [\w{}, ]+ = require\(.*\);?$|use \S.*;$|#include\b)`)
 	importOpen = pattern(`^(import|from \S+ import|use) .*[({]$`)
-	preamble   = pattern(`^(package |#!|['"]use strict)`)
+	preamble   = pattern(`^(package |#!|['"]use strict|#pragma once|#define _\w+_SOURCE|#(ifndef|define) \w+_H_*$)`)
 )
 
 // newImports returns a hunk with the imports of a reply that the file lacks.
@@ -65,6 +65,10 @@ scan:
 				i += end - 2
 				at = i + 1
 			}
+		case strings.HasPrefix(line, "/*"):
+			for i < len(lines)-1 && !strings.Contains(lines[i], "*/") {
+				i++
+			}
 		case !blank(line) && !locate.IsComment(line):
 			break scan
 		}
@@ -100,13 +104,16 @@ func (t *Target) includes(text string) (add []string) {
 		"string.h strlen strcmp strncmp strcpy strncpy strchr strrchr strstr memcpy memmove memset memcmp",
 		"ctype.h isalpha isalnum isdigit isxdigit isspace isupper islower tolower toupper",
 		"stdlib.h abs atoi strtol strtoul malloc calloc realloc free qsort",
-		"stdio.h snprintf sprintf sscanf",
+		"stdio.h snprintf sprintf sscanf FILE",
+		"stdbool.h bool",
+		"stddef.h size_t",
+		"stdint.h int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t",
 	} {
-		header, functions, _ := strings.Cut(entry, " ")
+		header, names, _ := strings.Cut(entry, " ")
 		isNew := func(name string) bool {
-			return strings.Contains(text, name+"(") && locate.Mentions(text, name) && !locate.Mentions(t.text, name)
+			return (strings.Contains(text, name+"(") || path.Ext(t.Path) == ".h") && locate.Mentions(text, name) && !locate.Mentions(t.text, name)
 		}
-		if !strings.Contains(text, header) && slices.ContainsFunc(strings.Fields(functions), isNew) {
+		if !strings.Contains(text, header) && slices.ContainsFunc(strings.Fields(names), isNew) {
 			add = append(add, "#include <"+header+">")
 		}
 	}
