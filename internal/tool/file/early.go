@@ -21,12 +21,14 @@ const (
 
 // RefuseEarly stops a reply as soon as it has named a file that the guard will
 // not let it write, before the model spends minutes on the content. The reply
-// then ends with that call, for the guard to refuse.
+// then ends with that call, for the guard to refuse. It also tells the guard
+// where one reply ends, since a read excuses no write beside it.
 func (f *Files) RefuseEarly(next chat.Model) chat.Model {
 	if !f.guarding() {
 		return next
 	}
 	return step.ModelFunc(func(ctx context.Context, req chat.Request, emit chat.Emit) (chat.Reply, error) {
+		f.ledger.request()
 		streaming, stop := context.WithCancel(ctx)
 		defer stop()
 		w := watcher{files: f}
@@ -48,8 +50,8 @@ func (f *Files) RefuseEarly(next chat.Model) chat.Model {
 }
 
 // A watcher follows the first call of a reply as it streams. A later write is
-// left to finish: the calls before it are not yet repaired, and may well make
-// it acceptable.
+// left to finish: the calls before it are not yet repaired, and may remove
+// the file.
 type watcher struct {
 	files     *Files
 	first     *chat.Call

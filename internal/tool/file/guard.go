@@ -59,6 +59,8 @@ func (f *Files) objection(name string, partly bool) string {
 		return "exists and you have not read it. Read it, then change it"
 	case r.Sum != f.sum(name):
 		return "has changed since you read it. Read it again, then change it"
+	case f.ledger.isUnseen(name):
+		return "would be replaced by text that you wrote before you saw it. Now change it"
 	case !r.Whole && !partly:
 		return fmt.Sprintf("would lose lines that you have not read (from start_line=%d). Change it", r.Lines+1)
 	}
@@ -98,7 +100,7 @@ func (f *Files) guardCommand(ctx context.Context, a step.Action, next step.Handl
 	}
 	for _, name := range catted(a.Effect.Command) {
 		if data, loadErr := f.load(name); loadErr == nil && showsEnd(result.Text, string(data)) {
-			err = errors.Join(err, f.ledger.update(name, func(r *record) { r.knowWhole(sumOf(data)) }))
+			err = errors.Join(err, f.ledger.show(name, func(r *record) { r.knowWhole(sumOf(data)) }))
 		}
 	}
 	return result, err

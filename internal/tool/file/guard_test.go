@@ -16,6 +16,11 @@ func TestGuard(t *testing.T) {
 	miss := func(b *bench) { b.call("edit", editArgs{Path: "f", Old: "absent", New: "x"}) }
 	edit := func(b *bench) { b.says(b.call("edit", editArgs{Path: "f", Old: "a", New: "z"}), false) }
 	shell := func(command string) func(*bench) { return func(b *bench) { b.shell(command) } }
+	reply := func(b *bench) {
+		if _, err := b.RefuseEarly(streaming(new(int))).Reply(b.Context(), chat.Request{}, func(chat.Event) {}); err != nil {
+			b.Fatal(err)
+		}
+	}
 	steps := func(all ...func(*bench)) []func(*bench) { return all }
 	for _, c := range []struct {
 		name, mode string
@@ -25,6 +30,10 @@ func TestGuard(t *testing.T) {
 		{"unread", "unread", nil, false},
 		{"off", "off", nil, true},
 		{"read", "unread", steps(read), true},
+		{"read in the same reply", "unread", steps(reply, read), false},
+		{"cat in the same reply", "unread", steps(reply, shell("cat f")), false},
+		{"read in the reply before", "unread", steps(reply, read, reply), true},
+		{"read before, and again", "unread", steps(reply, read, reply, read), true},
 		{"read, strictly", "strict", steps(read), false},
 		{"read by its full path", "unread", steps(func(b *bench) { b.call("read", readArgs{Path: b.cfg.Workspace.Dir() + "/f"}) }), true},
 		{"read before a restart", "unread", steps(read, func(b *bench) { b.Files = New(b.cfg) }), true},

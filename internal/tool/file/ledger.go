@@ -40,6 +40,8 @@ type ledger struct {
 
 	mu    sync.Mutex
 	local map[string]record
+	// unseen has the keys of the files first read since the model's last request. It is nil before any.
+	unseen map[string]bool
 }
 
 func newLedger(ws workspace.Workspace, memory step.Memory) *ledger {
@@ -68,6 +70,29 @@ func (l *ledger) update(name string, change func(*record)) error {
 	}
 	after.Version = recordVersion
 	return l.memory.Remember(key, string(jsonobj.Encode(after)))
+}
+
+// show is update for a result that shows the file. The model sees that with its next request, not before.
+func (l *ledger) show(name string, change func(*record)) error {
+	return l.update(name, func(r *record) {
+		before := *r
+		if change(r); l.unseen != nil && (r.Sum != before.Sum || r.Whole && !before.Whole) {
+			l.unseen[l.key(name)] = true
+		}
+	})
+}
+
+// request notes that the model is being sent all results so far.
+func (l *ledger) request() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unseen = map[string]bool{}
+}
+
+func (l *ledger) isUnseen(name string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.unseen[l.key(name)]
 }
 
 func (l *ledger) key(name string) string { return "file:" + walk.Rel(l.ws, name) }

@@ -72,7 +72,7 @@ func (f *Files) show(ctx context.Context, args readArgs, emit chat.Emit) (chat.R
 		if err != nil {
 			return result, err
 		}
-		return result, f.ledger.update(args.Path, func(r *record) { r.knowWhole(f.sum(args.Path)) })
+		return result, f.ledger.show(args.Path, func(r *record) { r.knowWhole(f.sum(args.Path)) })
 	}
 	if args.StartLine < 0 {
 		total, err := f.countLines(ctx, args.Path)
@@ -159,7 +159,7 @@ func (f *Files) noteRead(name, sum string, w window) error {
 	if isSaved(name) {
 		return nil
 	}
-	return f.ledger.update(name, func(r *record) {
+	return f.ledger.show(name, func(r *record) {
 		if r.Sum != sum {
 			*r = record{Sum: sum, Made: r.Made, Misses: r.Misses}
 		}
