@@ -37,9 +37,10 @@ type echo struct {
 	code      bool // inside a fence
 	maxDoubts int
 
-	tail  []byte // at least the last dataSpan bytes
-	total int
-	table []int32
+	tail   []byte // at least the last dataSpan bytes
+	total  int
+	table  []int32
+	growth growth
 
 	sentence      []byte
 	said          map[uint64]uint8
@@ -54,7 +55,7 @@ func (e *echo) add(delta string) bool {
 		}
 		e.tail = append(e.tail, delta[i])
 		e.total++
-		if e.total%(proseSpan/4) == 0 && e.periodic() || !e.raw && e.rambles(delta[i]) {
+		if e.total%(proseSpan/4) == 0 && e.periodic() || e.growth.add(delta[i], e.raw) || !e.raw && e.rambles(delta[i]) {
 			return true
 		}
 	}

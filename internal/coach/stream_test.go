@@ -112,18 +112,20 @@ func TestLoopsAreCutEarly(t *testing.T) {
 		turn   turn
 		within int
 	}{
-		"a sentence":  {thinks(strings.Repeat("But wait, let me think about that again. ", 3000)), 1100},
-		"a word":      {says("It is " + strings.Repeat("very ", 9000)), 1400},
-		"a paragraph": {says(strings.Repeat(ramble(100)+"\n", 99)), 5200},
-		"Chinese":     {says(strings.Repeat("让我再想一想。", 3000)), 1400},
-		"shuffled":    {says(lines(3000, func(int) string { return stock[random.IntN(4)] })), 1400},
-		"numbered":    {says(lines(3000, func(i int) string { return fmt.Sprintf("%d. Check the file again.\n", i) })), 1600},
-		"corrections": {says(lines(3000, func(i int) string { return fmt.Sprintf("It is %d. Wait, that is not %d. ", i, i) })), 500},
-		"doubts":      {thinks(lines(3000, func(i int) string { return fmt.Sprintf("Actually, try %d. It gives %d. ", i, i*i) })), 1000},
-		"arguments":   {bash(strings.Repeat("import os\n", 9000), "", 0), 10300},
-		"fenced":      {says("```\n" + strings.Repeat("print(x)\n", 9000)), 10300},
-		"a command":   {says("```sh\nrm" + strings.Repeat(" --force", 9000)), 2600},
-		"blank lines": {says(strings.Repeat("\n", 99000)), 33000},
+		"a sentence":     {thinks(strings.Repeat("But wait, let me think about that again. ", 3000)), 1100},
+		"a word":         {says("It is " + strings.Repeat("very ", 9000)), 1400},
+		"a paragraph":    {says(strings.Repeat(ramble(100)+"\n", 99)), 5200},
+		"Chinese":        {says(strings.Repeat("让我再想一想。", 3000)), 1400},
+		"shuffled":       {says(lines(3000, func(int) string { return stock[random.IntN(4)] })), 1400},
+		"numbered":       {says(lines(3000, func(i int) string { return fmt.Sprintf("%d. Check the file again.\n", i) })), 1600},
+		"corrections":    {says(lines(3000, func(i int) string { return fmt.Sprintf("It is %d. Wait, that is not %d. ", i, i) })), 500},
+		"doubts":         {thinks(lines(3000, func(i int) string { return fmt.Sprintf("Actually, try %d. It gives %d. ", i, i*i) })), 1000},
+		"arguments":      {bash(strings.Repeat("import os\n", 9000), "", 0), 10300},
+		"fenced":         {says("```\n" + strings.Repeat("print(x)\n", 9000)), 10300},
+		"a command":      {says("```sh\nrm" + strings.Repeat(" --force", 9000)), 2600},
+		"stairs":         {bash(lines(900, func(i int) string { return strings.Repeat("\t", i) + "t.Run(name, func(t *T) {\n" }), "", 0), 600},
+		"a growing name": {says("```\n" + lines(900, func(i int) string { return "n" + strings.Repeat("_plus", i) + " = len(items)\n" })), 400},
+		"blank lines":    {says(strings.Repeat("\n", 99000)), 33000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newTrial(c.turn).run(t)
@@ -154,6 +156,7 @@ func TestRepetitiveWorkIsNotCut(t *testing.T) {
 		}),
 		"cells":    strings.Repeat("<td class=\"empty\"></td>\n", 200),
 		"a table":  lines(500, func(i int) string { return fmt.Sprintf("| item %d | yes | no | none |\n", i) }),
+		"nesting":  lines(30, func(i int) string { return strings.Repeat(" ", i) + "<div>\n" }),
 		"a rule":   strings.Repeat("─", 2000),
 		"a manual": lines(200, func(i int) string { return fmt.Sprintf("## step%d\nTakes no arguments. Returns nothing.\n", i) }),
 	}
