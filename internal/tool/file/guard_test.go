@@ -149,6 +149,7 @@ func TestRefuseEarly(t *testing.T) {
 				last := json.RawMessage(reply.Message.Calls[len(c.calls)-1].Arguments)
 				b.says(b.call("write", last), true, "edit")
 				b.call("read", readArgs{Path: "f.py"})
+				b.ledger.request()
 				b.says(b.call("write", last), true, "again")
 				b.holds("f.py", "a\n")
 			}
