@@ -78,6 +78,7 @@ func TestClaims(t *testing.T) {
 		{fix, []turn{look, bash("ls | head", "", 0), red}, "The file has been updated.", "No file was changed"},
 		{fix, []turn{calls("edit", "cart.py", step.Fail("No match."))}, "Fixed the comparison.", "No file was changed"},
 		{fix, []turn{look}, "Fixed.", "No file was changed"},
+		{fix, []turn{bash(`bash -c 'echo "hello"'`, "hello", 0)}, "I updated cart.py.", "No file was changed"},
 		{fix, nil, "I updated cart.py, so it should work now.", "No file was changed"},
 		{fix, nil, "I fixed the check that did not include 10.", "No file was changed"},
 		{fix, []turn{change}, "All 300 tests now pass.", "not run that"},

@@ -83,7 +83,7 @@ func (e *echo) spanFor(unit []byte) int {
 		return dataSpan
 	case !e.code && plain:
 		return proseSpan
-	case bytes.Contains(unit, []byte(" ")) && !bytes.ContainsAny(unit, "\n\\"): // a call's line ends are escaped
+	case bytes.ContainsAny(unit, " _") && !bytes.ContainsAny(unit, "\n\\"): // a call's line ends are escaped
 		return lineSpan
 	}
 	return codeSpan

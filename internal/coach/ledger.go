@@ -32,6 +32,7 @@ type ledger struct {
 
 var (
 	commandBreak = pattern(`&&|\|\|?|;|\n`)
+	subshell     = pattern(`^(?:ba)?sh -c (?:'([^']*)'|"([^"$\\]*)")$`)
 	runsNothing  = pattern(`^\s*(rm|mv|cp|mkdir|touch|chmod|sed|tee|cat|echo|printf|git)\s`)
 )
 
@@ -63,7 +64,7 @@ func (l *ledger) record(effect step.Effect, result chat.Result) {
 }
 
 func (l *ledger) recordCommand(command string, result chat.Result) {
-	if looksOnly(command) {
+	if looksOnly(subshell().ReplaceAllString(command, "$1$2")) {
 		return
 	}
 	parts := commandBreak().Split(command, -1)

@@ -1,6 +1,7 @@
 package coach
 
 import (
+	"bytes"
 	"context"
 	"strings"
 
@@ -54,10 +55,11 @@ func Repetition(next chat.Model, t *Tally) chat.Model {
 // loopWatcher returns a function that takes a reply's deltas, and reports when it loops.
 func loopWatcher(req chat.Request) func(chat.Event) bool {
 	var reasoning, text, arguments echo
+	var calls encore
 	reset := func() {
 		reasoning = echo{maxDoubts: reasoningDoubts}
 		text = echo{maxDoubts: textDoubts, code: req.Schema != nil || strings.Count(req.Prefill, "```")%2 == 1}
-		arguments = echo{code: true, raw: true}
+		arguments, calls = echo{code: true, raw: true}, encore{}
 	}
 	reset()
 	return func(e chat.Event) bool {
@@ -67,10 +69,29 @@ func loopWatcher(req chat.Request) func(chat.Event) bool {
 		case chat.EventTextDelta:
 			return text.add(e.Text)
 		case chat.EventCallDelta:
-			// Calls share one stream, so that the same call sent without end shows too.
-			return arguments.add(e.Text)
+			// Calls share one stream, so that a cycle of several shows too.
+			return arguments.add(e.Text) || e.Call != nil && calls.add(e.Call.ID, e.Text)
 		}
 		reset()
 		return false
 	}
+}
+
+// An encore finds a call that one reply sends again and again.
+type encore struct {
+	id         string
+	call, last []byte
+	repeats    int
+}
+
+// add takes more arguments of the call with this id, and reports whether too many before it were alike.
+func (c *encore) add(id, arguments string) bool {
+	if id != c.id {
+		if c.repeats++; len(c.call) == 0 || !bytes.Equal(c.call, c.last) {
+			c.repeats = 1
+		}
+		c.id, c.call, c.last = id, c.last[:0], c.call
+	}
+	c.call = append(c.call, arguments...)
+	return c.repeats >= minRepeats
 }

@@ -107,6 +107,10 @@ func TestCancellingIsNotACut(t *testing.T) {
 
 func TestLoopsAreCutEarly(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
+	encores := says("")
+	for i := range 500 {
+		encores.reply.Message.Calls = append(encores.reply.Message.Calls, chat.Call{ID: fmt.Sprint(i), Name: "read", Arguments: `{"path":"a.py"}`})
+	}
 	stock := []string{"The rate is wrong. ", "So the total is off. ", "The test wants less. ", "That is the cause. "}
 	for name, c := range map[string]struct {
 		turn   turn
@@ -125,6 +129,8 @@ func TestLoopsAreCutEarly(t *testing.T) {
 		"a command":      {says("```sh\nrm" + strings.Repeat(" --force", 9000)), 2600},
 		"stairs":         {bash(lines(900, func(i int) string { return strings.Repeat("\t", i) + "t.Run(name, func(t *T) {\n" }), "", 0), 600},
 		"a growing name": {says("```\n" + lines(900, func(i int) string { return "n" + strings.Repeat("_plus", i) + " = len(items)\n" })), 400},
+		"a long name":    {says("```\nn" + strings.Repeat("_test_suite", 9000)), 2600},
+		"a call":         {encores, 200},
 		"blank lines":    {says(strings.Repeat("\n", 99000)), 33000},
 	} {
 		t.Run(name, func(t *testing.T) {
