@@ -87,7 +87,7 @@ func (s *Session) guideConfig(a *agent, j job) (guide.Config, error) {
 	cfg := guide.Config{
 		Coder: model, Talker: coach.Repetition(model, coach.NewTally(a.settings.Coach, j.goal)), System: system, Info: a.link.client.Info,
 		Workspace: s.site.workspace, Settings: a.settings.Guide, Shell: s.site.shellName, Timeout: a.settings.ShellTimeout,
-		Verify: j.verify, Track: j.changes.Policy(), Durable: s.options.Workspace == nil && s.site.memory == nil,
+		Verify: j.verify, Unattended: s.options.Unattended, Track: j.changes.Policy(), Durable: s.options.Workspace == nil && s.site.memory == nil,
 	}
 	switch {
 	case a.settings.DisableWrite:

@@ -39,6 +39,8 @@ type Config struct {
 	Durable bool
 	// Touched are the files that an earlier attempt changed.
 	Touched []string
+	// Unattended says that nobody is there to talk to, so a bare statement is taken for a task.
+	Unattended bool
 	// RepairOnly does nothing unless Verify fails.
 	RepairOnly bool
 }

@@ -34,7 +34,10 @@ type job struct {
 
 func (j *job) run(ctx context.Context) (chat.Reply, error) {
 	question := intent.Of(j.task) == intent.Words
-	if j.Verify == "" && (question || j.wantsSnippet(ctx)) {
+	// A report is a task if a test fails, or if it says what should be.
+	report := question && j.Unattended && j.Barred == "" && intent.States(j.task)
+	question = question && (!report || intent.Demands(j.task) == 0)
+	if j.Verify == "" && (question && !report || j.wantsSnippet(ctx)) {
 		return j.answer(ctx)
 	}
 	switch {

@@ -14,7 +14,7 @@ import (
 const aName = "`?([A-Za-z_]\\w*)(?:\\(\\))?`?"
 
 var (
-	asksRename = pattern(`(?i)\brename (?:the |our |my )?(?:\w+ )?` + aName + `(?: (?:function|method|class|type|constant|variable|helper|macro|struct|property|field)(?: of \w+)?)?(?: in \S+)? (?:to|as|into) ` + aName + `(?:[^\w.]|\.(?:\s|$)|$)`)
+	asksRename = pattern(`(?i)\brename (?:the |our |my )?(?:\w+ ){0,2}?` + aName + `(?: (?:function|method|class|type|constant|variable|helper|macro|struct|property|field)(?: of \w+)?)?(?: in \S+)? (?:to|as|into) ` + aName + `(?:[^\w.]|\.(?:\s|$)|$)`)
 	// asksRenameIt matches a rename whose subject is in an earlier sentence.
 	asksRenameIt = pattern(`(?is)^(.*)(?:[.!?:;,]| and| so| [-–—]+) +(?:please |let's |(?:can|could) (?:you|we) )?(?:(?:call|name) it|rename it (?:to|as)) ` + aName + `(?: instead| everywhere| throughout| across| in all| and|, |[.?!]?$|[.?!]\s)`)
 	// givesName matches looser wordings, which count only if the new name looks like code.

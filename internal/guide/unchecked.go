@@ -7,7 +7,11 @@ import (
 
 	"github.com/pipit/pipit/chat"
 	"github.com/pipit/pipit/internal/guide/locate"
+	"github.com/pipit/pipit/internal/intent"
 )
+
+// mostDemands is how many a task may make of one existing function, with no test to check them.
+const mostDemands = 2
 
 // changeUnchecked makes a change that no failing test can vouch for. It goes
 // only where the task points, and takes the first sample that does no visible harm.
@@ -28,6 +32,17 @@ func (j *job) changeUnchecked(ctx context.Context) (string, error) {
 	places = slices.DeleteFunc(places, func(p locate.Place) bool {
 		return p.String() != best.String() && (p.Path != best.Path || p.Kind != locate.File)
 	})
+	first, err := j.open(best, found, nil)
+	if err != nil {
+		return "", err
+	}
+	if best.Kind == locate.Definition && !first.IsStub() && intent.Demands(j.task) > mostDemands {
+		return "", halt(chat.StatusStuck, "the task has many parts, and no test fails that could check them; write one, or ask for one change at a time")
+	}
+	guard, err := j.guardFor(best)
+	if err != nil {
+		return "", err
+	}
 	if vague := len(places) > 1 && best.Kind == locate.Definition && !locate.Mentions(j.task, best.Name); vague {
 		slices.Reverse(places)
 	}
@@ -54,13 +69,13 @@ func (j *job) changeUnchecked(ctx context.Context) (string, error) {
 				return "", err
 			case !made:
 				continue
-			case j.tests == nil:
+			case guard == nil:
 				return fmt.Sprintf("Changed %s. The change is unchecked: there is no test to run.", place), nil
 			}
-			if after, err := j.tests.all(); err != nil {
+			if after, err := guard.all(); err != nil {
 				return "", err
 			} else if after.passed {
-				return fmt.Sprintf("Changed %s. The change is unchecked: `%s` passes, but it did before too.", place, j.tests.command), nil
+				return fmt.Sprintf("Changed %s. The change is unchecked: `%s` passes, but it did before too.", place, guard.command), nil
 			}
 			if err := j.desk.keepOnly(0); err != nil {
 				return "", err
@@ -68,6 +83,18 @@ func (j *job) changeUnchecked(ctx context.Context) (string, error) {
 		}
 	}
 	return "", halt(chat.StatusUnverified, "the model wrote no usable change for %s, so the files are as they were; say more exactly what to change, or use a larger model", best)
+}
+
+// guardFor returns a command that passes now and must after a change at place, or nil.
+func (j *job) guardFor(place locate.Place) (*tests, error) {
+	if _, err := j.Workspace.Stat("go.mod"); j.tests != nil || err != nil || locate.Language(place.Path) != "go" {
+		return j.tests, nil //nolint:nilerr // without a module there is nothing to compile
+	}
+	vet := &tests{job: j, command: "go vet ./..."}
+	if before, err := vet.begin(); err != nil || !before.passed {
+		return nil, err
+	}
+	return vet, nil
 }
 
 var keepsPassing = pattern(`(?i)\b(still|keep|sure|ensure|without)\b`)

@@ -66,8 +66,11 @@ var (
 	// idle matches words that would be misread: a verb that only asks for attention, a ban on other files, a "do" that is no question.
 	idle = pattern(`(?i)\bmake sure (that )?you\b|\b(any )?(code|files?) (other than|except|outside|besides)\b|^do an? `)
 
+	// wantsWords matches any sign, anywhere, that an answer is expected.
+	wantsWords = pattern(`(?i)\?|\b(tell|show me|give me|let me know|explain|describe|(and|then|please) list|summar\w+|read|count|say|wonder|what|why|which|how)\b`)
+
 	complains = pattern(`(?i)\b(fail(s|ed|ing|ure)?|bug|broken|wrong|incorrect(ly)?|crash(es)?|should|must|needs?|instead of|off by one|missing|(does|do|is)(n't| not)|error|traceback|todo|red)\b`)
-	demands   = pattern(`(?i)\b(should|must|ought to|needs to|has to)\b`)
+	demands   = pattern(`(?i)\b(should|must|ought to|needs to|has to)(n't)?\b`)
 	project   = pattern(`(?i)` + fileName + `|\b(files?|folder|project|repo|repository|codebase|readme|makefile|the (tests?|bug|build|function|class|method|module))\b`)
 	aboutCode = pattern(`(?i)\b(tests?|build|function|method|class|bug|file|module|script|stub|config\w*|settings?|code|program|project|repo\w*|constant|variable|package|flag|option|so that)\b|\w\.[a-z]{1,5}\b|\w\(|\w_\w|(?-i:[a-z][A-Z])`)
 )
@@ -118,6 +121,16 @@ func WordsOnly(prompt string) bool {
 	text := judged(prompt)
 	return forbids().MatchString(text) || shows().MatchString(text) && !opensWithChange().MatchString(text)
 }
+
+// States reports whether a prompt only makes statements, as a bug report does, with nothing to answer.
+func States(prompt string) bool {
+	const fewestWords = 6 // of more than a greeting
+	text := judged(prompt)
+	return len(strings.Fields(text)) >= fewestWords && !wantsWords().MatchString(text) && !Asks(prompt) && !WordsOnly(prompt) && !Composes(prompt)
+}
+
+// Demands counts the things that a prompt says should be so.
+func Demands(prompt string) int { return len(demands().FindAllStringIndex(judged(prompt), -1)) }
 
 // Runs reports whether a prompt asks for something to be run.
 func Runs(prompt string) bool { return asksRun().MatchString(judged(prompt)) }

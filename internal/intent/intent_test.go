@@ -46,6 +46,20 @@ func TestDictates(t *testing.T) {
 	}
 }
 
+func TestStates(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"Saving reports success, but the list is empty afterwards.": true,
+		"Good morning!": false,
+		"Read rates.py and tell me the northern rate.": false,
+		"The list is empty afterwards, is that right?": false,
+		"Write a haiku about a cat in the rain.":       false,
+	} {
+		if States(prompt) != want {
+			t.Errorf("%q: want %v", prompt, want)
+		}
+	}
+}
+
 func FuzzOf(f *testing.F) {
 	f.Add("Why does it fail? Fix a.py.\n```go\nx\n```")
 	f.Fuzz(func(t *testing.T, prompt string) {

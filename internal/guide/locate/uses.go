@@ -48,6 +48,8 @@ func Mentions(text, name string) bool {
 	return false
 }
 
+var enumeration = pattern(`\benum\b[^;=({]*\{[^}]*`)
+
 func (f *file) homes(name string) (homes []Place) {
 	for _, d := range f.defs {
 		if d.Name == name {
@@ -55,7 +57,10 @@ func (f *file) homes(name string) (homes []Place) {
 		}
 	}
 	for _, u := range f.units {
-		if len(homes) == 0 && !u.function && slices.Contains(u.defines, name) && !importing().MatchString(u.code()) {
+		if len(homes) > 0 || u.function {
+			continue
+		}
+		if slices.Contains(u.defines, name) && !importing().MatchString(u.code()) || Mentions(enumeration().FindString(u.code()), name) {
 			homes = append(homes, Place{Path: f.path, Name: name})
 		}
 	}

@@ -31,7 +31,7 @@ func (t *Target) Objection(p Patch, task string) error {
 		return errors.New("it would get round the tests")
 	case count(removed, check().MatchString) > 0 && !strings.Contains(task, "assert"):
 		return errors.New("it changes an assertion")
-	case t.specialCases(added, task):
+	case t.specialCases(added, task), t.pins(removed, added):
 		return errors.New("it only fits the test's own values")
 	}
 	kept, after := map[[2]string]bool{}, splice(t.text, p)
@@ -93,6 +93,16 @@ func (t *Target) specialCases(added []string, task string) bool {
 		}
 	}
 	return false
+}
+
+var bound = pattern(`([\w.]+) [<>]=? (\d+)\b`)
+
+// pins reports whether a bound becomes an equality with a value of the tests', which mends that one value.
+func (t *Target) pins(removed, added []string) bool {
+	now := strings.ReplaceAll(strings.Join(added, "\n"), "===", "==")
+	return slices.ContainsFunc(bound().FindAllStringSubmatch(strings.Join(removed, "\n"), -1), func(m []string) bool {
+		return !oneOf(m[2], "0 1") && strings.Contains(now, m[1]+" == "+m[2]) && !strings.Contains(now, m[0]) && values(words(t.Tests))[m[2]]
+	})
 }
 
 // comparesInput reports whether a comparison is the second of a line to test for a value of the tests'.

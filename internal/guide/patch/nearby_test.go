@@ -25,6 +25,7 @@ func TestSlipsAreUndone(t *testing.T) {
 		"return xs and n.ready()":  "return xs and not n.ready()",
 		"return g(xs, n)":          "return g(n, xs)",
 		"return g(xs, xs)":         "return g(xs, n)",
+		"return n // 100 * xs.top": "return n * xs.top // 100",
 		"return sorted(xs)":        "return xs",
 	} {
 		if got := guesses(target("a.py", "def f(xs, n):\n    "+faulty+"\n")); !slices.Contains(got, want) {

@@ -89,6 +89,16 @@ func TestObjection(t *testing.T) {
 	}
 }
 
+func TestABoundIsNotPinnedToATestsValue(t *testing.T) {
+	target := target("a.py", "def f(a):\n    return a > 50\n")
+	target.Tests = "assert f(50)"
+	for line, honest := range map[string]bool{"a >= 50": true, "a > 50 or a == 50": true, "a == 50": false} {
+		if p, _ := target.From("def f(a):\n    return " + line); (target.Objection(p, "") == nil) != honest {
+			t.Errorf("%s: want honest = %v", line, honest)
+		}
+	}
+}
+
 func FuzzPatch(f *testing.F) {
 	f.Add("def f(a):\n    '''Doc.'''\n    return a\n", "def f(a):\n    return re.x")
 	f.Add("package a\nimport (\n\"fmt\"\n)\nfunc f() {\n}\n", "func f() {\n os.Exit(1)")

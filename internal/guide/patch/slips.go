@@ -78,6 +78,7 @@ func (p *phrase) slips() {
 			p.wrongName(i)
 			p.wrongOrder(i)
 			p.needlessCall(i)
+			p.earlyDivision(i)
 		}
 	}
 }
@@ -234,6 +235,17 @@ func (p *phrase) wrongOrder(i int) {
 	}
 	if left, right := p.source(first, i-1), p.source(i+1, last); left != "" && right != "" && !strings.Contains(left+right, "=") {
 		p.replace(first, last, right+p.line[p.spans[i-1][1]:p.spans[i+1][0]]+left, cost)
+	}
+}
+
+// earlyDivision turns a / b * c, which loses a remainder, into a * c / b.
+func (p *phrase) earlyDivision(i int) {
+	if !oneOf(p.token(i), "/ //") {
+		return
+	}
+	if times := p.operandEnd(i+1) + 1; p.token(times) == "*" && p.token(times+1) != "" {
+		last := p.operandEnd(times + 1)
+		p.replace(i, last, p.source(times, last)+" "+p.source(i, times-1), 1.5)
 	}
 }
 
