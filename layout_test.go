@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/loop", "internal/coach", "internal/guide", "internal/window", "internal/repair", "internal/attach",
 	"internal/picker", "internal/tool", "internal/permit", "internal/plugin", "internal/project", "internal/session", "internal/memory", "internal/snapshot",
 	"internal/reach", "internal/backend", "internal/engine", "internal/host", "internal/proc", "internal/config",
-	"internal/testcmd", "internal/shellscan", "internal/outline", "internal/syntax", "internal/picture", "internal/walk",
+	"internal/intent", "internal/testcmd", "internal/shellscan", "internal/outline", "internal/syntax", "internal/picture", "internal/walk",
 	"internal/step", "internal/textfile", "internal/tokens", "internal/jsonobj",
 	"machine", "workspace", "chat",
 }
