@@ -12,7 +12,7 @@ import (
 // repeat for good reasons, so they get much more rope than prose.
 const (
 	proseSpan = 1 << 10
-	lineSpan  = 2 << 10 // for words within one line of code
+	lineSpan  = 2 << 10 // for words or numbers within one line
 	codeSpan  = 8 << 10
 	dataSpan  = 32 << 10
 	// minRepeats is how often the unit must fit in the span.
@@ -79,12 +79,12 @@ func (e *echo) periodic() bool {
 
 func (e *echo) spanFor(unit []byte) int {
 	switch letters, plain := makeup(unit); {
-	case letters < 0.3:
-		return dataSpan
 	case !e.code && plain:
 		return proseSpan
 	case bytes.ContainsAny(unit, " _") && !bytes.ContainsAny(unit, "\n\\"): // a call's line ends are escaped
 		return lineSpan
+	case letters < 0.3:
+		return dataSpan
 	}
 	return codeSpan
 }

@@ -131,6 +131,7 @@ func TestLoopsAreCutEarly(t *testing.T) {
 		"a growing name": {says("```\n" + lines(900, func(i int) string { return "n" + strings.Repeat("_plus", i) + " = len(items)\n" })), 400},
 		"a long name":    {says("```\nn" + strings.Repeat("_test_suite", 9000)), 2600},
 		"a call":         {encores, 200},
+		"numbers":        {bash("echo"+strings.Repeat(" -2^2", 9000), "", 0), 2600},
 		"blank lines":    {says(strings.Repeat("\n", 99000)), 33000},
 	} {
 		t.Run(name, func(t *testing.T) {
